@@ -1,0 +1,64 @@
+"""To and from the `dfa` package."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dfa import DFA
+
+from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, show
+from radzoo.tasks.tables import check_size
+from radzoo.tasks.task import Task
+
+
+def from_dfa(dfa: DFA, alphabet: AlphabetLike | None = None) -> Task:
+    """See `Task.from_dfa`."""
+    if not isinstance(dfa, DFA):
+        raise ValueError(f"expected a Task or a dfa.DFA, not {type(dfa).__name__}")
+    if dfa.inputs is None:
+        raise ValueError("the DFA does not list its inputs, so it has no alphabet")
+    inputs = sorted(dfa.inputs, key=_numbers_then_words)
+    names = make_alphabet(inputs)
+    states, number = [dfa.start], {dfa.start: 0}
+    transitions: list[list[int]] = []
+    accepting = []
+    for state in states:
+        check_size(len(states), len(names))
+        label = dfa.label((), start=state)
+        if label not in (True, False):
+            raise ValueError(f"a task's DFA labels states True or False, not {label!r}")
+        if label:
+            accepting.append(number[state])
+        targets = [state if label else dfa.transition((symbol,), start=state) for symbol in inputs]
+        for target in targets:
+            if target not in number:
+                number[target] = len(states)
+                states.append(target)
+        transitions.append([number[target] for target in targets])
+    task = Task.from_table(transitions, accepting, alphabet=names)
+    return task if alphabet is None else task.over(alphabet)
+
+
+def to_dfa(task: Task, inputs: Iterable[Any] | None = None) -> DFA:
+    """See `Task.to_dfa`."""
+    if inputs is None:
+        numerals = all(map(_is_numeral, task.alphabet))
+        inputs = map(int, task.alphabet) if numerals else task.alphabet
+    columns = {symbol: index for index, symbol in enumerate(inputs)}
+    if len(columns) != len(task.alphabet):
+        raise ValueError(f"{len(columns)} distinct inputs for the alphabet {show(task.alphabet)}")
+    table, outcomes = task.table.tolist(), task.outcomes.tolist()
+    return DFA(
+        start=0,
+        inputs=columns,
+        label=lambda state: outcomes[state] > 0,
+        transition=lambda state, symbol: table[state][columns[symbol]],
+    )
+
+
+def _is_numeral(name: str) -> bool:
+    return name.removeprefix("-").isdecimal() and str(int(name)) == name
+
+
+def _numbers_then_words(symbol: object) -> tuple[bool, int, str]:
+    name = str(symbol)
+    return (False, int(name), "") if _is_numeral(name) else (True, 0, name)
