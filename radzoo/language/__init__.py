@@ -1,0 +1,1 @@
+"""Language models, and the ways between tasks and English that use them."""
