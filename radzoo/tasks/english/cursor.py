@@ -1,0 +1,137 @@
+"""A position in an instruction, and the reading of lists of symbols."""
+
+from typing import NamedTuple, NoReturn
+
+from radzoo.tasks.alphabet import show
+from radzoo.tasks.english import phrases as p
+from radzoo.tasks.english.lexicon import Lexicon, NotUnderstoodError
+from radzoo.tasks.english.plan import Symbols
+
+_BEGINS_A_MEMBER = (p.NAME, p.NOUN, p.EMPTY, p.ANY_TOKEN, p.ALL_BUT)
+_END = p.Phrase("")
+
+
+class Listing(NamedTuple):
+    """A list of symbols as it was written.
+
+    Attributes:
+        members: Each item, in order.
+        symbols: All of them as one set.
+        conjunction: `OR` if one member is meant, `AND` if all are, and None if it does not say.
+    """
+
+    members: list[Symbols]
+    symbols: Symbols
+    conjunction: p.Phrase | None
+
+
+class Cursor:
+    """Moves through the phrases of one instruction, from first to last."""
+
+    def __init__(self, lexicon: Lexicon, text: str) -> None:
+        self.lexicon, self.tokens, self.position = lexicon, lexicon.split(text), 0
+        # A final full stop is optional, and the padding saves a check on every look ahead.
+        while self.tokens and self.tokens[-1].phrase is p.STOP:
+            self.tokens.pop()
+        self.phrases = [token.phrase for token in self.tokens] + [p.STOP] + [_END] * 4
+        self.unknown_name: str | None = None
+
+    def at(self, *phrases: p.Phrase) -> bool:
+        """Whether one of these phrases comes next."""
+        return self.phrases[self.position] in phrases
+
+    def take(self, *phrases: p.Phrase) -> p.Phrase | None:
+        """Passes the next phrase, and returns it, if it is one of these."""
+        if (phrase := self.phrases[self.position]) not in phrases:
+            return None
+        self.position += 1
+        return phrase
+
+    def expect(self, *phrases: p.Phrase) -> p.Phrase:
+        """Passes one of these phrases, which must come next."""
+        return self.take(*phrases) or self.refuse()
+
+    def take_after(self, fillers: tuple[p.Phrase, ...], *phrases: p.Phrase) -> p.Phrase | None:
+        """Like `take`, for a phrase that may follow some of the fillers, in their order."""
+        position = self.position
+        for filler in fillers:
+            position += self.phrases[position] is filler
+        if (phrase := self.phrases[position]) not in phrases:
+            return None
+        self.position = position + 1
+        return phrase
+
+    def finish(self) -> None:
+        """Checks that every word was read, and only then that every name was known."""
+        self.expect(_END)
+        if self.unknown_name is not None:
+            alphabet = show(self.lexicon.alphabet)
+            raise ValueError(
+                f"unknown symbol {self.unknown_name[:50]!r}: the alphabet is {alphabet}"
+            )
+
+    def refuse(self, reason: str = "") -> NoReturn:
+        """Gives up, saying where."""
+        near = " ".join(token.text[:50] for token in self.tokens[self.position :][:4])
+        where = f"at {near!r}" if near else "at its end"
+        raise NotUnderstoodError(f"cannot read the instruction {where}{reason and ': '}{reason}")
+
+    def number(self) -> str:
+        """The number of a step or a part."""
+        self.expect(p.NAME)
+        return self.tokens[self.position - 1].text
+
+    def listing(self) -> Listing:
+        """A list such as "tokens 1, 2 and 3" or "either token 1 or token 2"."""
+        lead = self.take(p.EITHER, p.ONE_OF, p.EACH_OF)
+        members, conjunction = [self.member()], None
+        while True:
+            start, comma = self.position, self.take(p.COMMA)
+            word = self.take(p.AND, p.OR)
+            if not (comma or word) or not self.at(*_BEGINS_A_MEMBER):
+                self.position = start
+                break
+            if conjunction and word is not conjunction:
+                self.refuse("the list can be grouped in more than one way")
+            conjunction = word
+            members.append(self.member())
+        if (lead, conjunction) in ((p.EITHER, p.AND), (p.EACH_OF, p.OR)):
+            self.refuse("the list can be grouped in more than one way")
+        if lead:
+            conjunction = p.AND if lead is p.EACH_OF else p.OR
+        symbols = 0
+        for member in members:
+            symbols |= member
+        return Listing(members, symbols, conjunction)
+
+    def member(self) -> Symbols:
+        """One item of a list."""
+        if self.take_after((p.NOUN, p.NOUN), p.NAME):
+            token = self.tokens[self.position - 1]
+            if not token.symbol and self.unknown_name is None:
+                self.unknown_name = token.text
+            return token.symbol
+        phrase = self.expect(p.EMPTY, p.ANY_TOKEN, p.ALL_BUT)
+        if phrase is not p.ALL_BUT:
+            return self.lexicon.empty if phrase is p.EMPTY else self.lexicon.tokens
+        missing = self.member() if self.at(p.NAME, p.NOUN) else self.refuse()
+        while self.take_after((p.COMMA, p.AND, p.OR), p.NAME, p.NOUN):
+            self.position -= 1
+            missing |= self.member()
+        return self.lexicon.tokens & ~missing
+
+    def alternatives(self) -> Symbols:
+        """A list of which any one member will do."""
+        return self.as_alternatives(self.listing())
+
+    def as_alternatives(self, listing: Listing) -> Symbols:
+        """The symbols of a list that must mean any one of its members."""
+        if len(listing.members) > 1 and listing.conjunction is not p.OR:
+            self.refuse('say "or", "in any order" or "in that order"')
+        return listing.symbols
+
+    def banned(self) -> Symbols:
+        """A list of which no member may be touched, however they are joined."""
+        if self.at(p.EACH_OF):
+            self.refuse("it is unclear whether touching only one is allowed")
+        return self.listing().symbols

@@ -1,0 +1,336 @@
+"""Reads an instruction into a plan. Where a person could take it in two ways, it refuses."""
+
+from radzoo.tasks.english import phrases as p
+from radzoo.tasks.english.cursor import Cursor
+from radzoo.tasks.english.lexicon import Lexicon
+from radzoo.tasks.english.plan import (
+    DONE,
+    FAIL,
+    MAX_PARTS,
+    NEXT,
+    RESUME,
+    START,
+    Debt,
+    Plan,
+    Route,
+    Rule,
+    Stage,
+    Symbols,
+)
+
+_PLACES = {p.FINISH: DONE, p.LOSE: FAIL, p.RESTART: START}
+_DESTINATIONS = (*_PLACES, p.BACK_TO_STEP, p.ON_TO_STEP)
+_LINKS = (p.THEN, p.LATER, p.FINALLY, p.FOLLOWED_BY)
+_UNCLEAR_BAN = "it is unclear whether the ban holds for one stage or for all"
+
+
+class Parser(Cursor):
+    """Recursive descent over one instruction. Each method reads the piece that it is named for."""
+
+    def __init__(self, lexicon: Lexicon, text: str) -> None:
+        super().__init__(lexicon, text)
+        self.always: list[Rule] = []
+        self.debts: list[Debt] = []
+        self.one_stage_only = False  # Set by a rule that does not say how long it holds.
+        self.listed = False  # Whether the body is a list of steps, parts or options.
+
+    def instruction(self) -> Plan:
+        """The whole text."""
+        if outcome := self.take(p.ACHIEVED, p.FAILED):
+            self.expect(p.STOP)
+            self.finish()
+            return Plan((), any_route=outcome is p.FAILED)
+        self.take(p.PLEASE)
+        self.standing_rules()
+        routes, any_route = self.body()
+        if not self.listed:
+            self.standing_rules()
+        stages = [stage for route in routes for stage in route]
+        if self.one_stage_only and len(stages) > 1:
+            self.refuse('it is unclear how long a rule holds: say "never", "ever" or "throughout"')
+        if any(rule.path for rule in self.always) and (len(routes) > 1 or stages[0].every):
+            self.refuse("it is unclear where to carry on")
+        self.finish()
+        return Plan(tuple(routes), any_route, tuple(self.always), tuple(self.debts))
+
+    def standing_rules(self) -> None:
+        """Sentences that hold throughout."""
+        while phrase := self.take(p.NEVER, p.AVOID, p.IF_EVER, p.IF):
+            start = self.position - 1
+            if phrase in (p.NEVER, p.AVOID):
+                on = self.banned()
+                lasting = self.take(p.THROUGHOUT) or phrase is p.NEVER
+                if not lasting and not self.at(p.STOP, p.SEMICOLON):
+                    self.position = start  # A stage that begins with its ban.
+                    return
+                self.ban_throughout(on)
+            else:
+                lasting = phrase is p.IF_EVER
+                self.standing_condition()
+            self.one_stage_only |= not lasting
+            self.expect(p.STOP, p.SEMICOLON)
+            if len(self.always) + len(self.debts) > self.lexicon.empty.bit_length():
+                self.refuse("it has more standing rules than there are symbols")
+
+    def ban_throughout(self, symbols: Symbols) -> None:
+        """Records a ban. To repeat one is no contradiction."""
+        for rule in self.always:
+            symbols &= ~rule.on if rule.then == FAIL else symbols
+        self.always.append(Rule(symbols, FAIL))
+
+    def standing_condition(self) -> None:
+        """What follows "if you ever touch"."""
+        on = self.alternatives()
+        self.take(p.COMMA)
+        start = self.position
+        if self.take_after((p.MUST,), p.GO):
+            repair = self.alternatives()
+            if self.take(p.EVENTUALLY):
+                self.debts.append(Debt(on, repair))
+                return
+        self.position = start
+        rule = self.consequence(on)
+        if rule.then not in ((RESUME,) if rule.path else _PLACES.values()):
+            self.refuse("it is unclear what then happens to the rest of the task")
+        self.always.append(rule)
+
+    def body(self) -> tuple[list[Route], bool]:
+        """The routes, and whether any one of them is enough."""
+        if self.take(p.EITHER):
+            return self.either(), True
+        if heading := self.take(p.ALL_ROUTES, p.ANY_ROUTE):
+            self.expect(p.STOP, p.COLON)
+            routes = self.numbered(p.PART if heading is p.ALL_ROUTES else p.OPTION)
+            if len(routes) > MAX_PARTS:
+                raise ValueError(f"the instruction has more than {MAX_PARTS} parts")
+            for stage in (stage for route in routes for stage in route):
+                if stage.then != NEXT or any(rule.then != RESUME for rule in stage.rules):
+                    self.refuse("it is unclear whether a rule is about one part or the whole")
+            return routes, heading is p.ANY_ROUTE
+        steps = self.numbered(p.STEP) if self.at(p.STEP) else [self.sequence()]
+        return [self.joined(steps)], False
+
+    def either(self) -> list[Route]:
+        """Short options in one sentence: "go to 1 and then go to 2, or go to 3"."""
+        routes: list[Route] = []
+        set_off = False
+        while not routes or self.take_after((p.COMMA,), p.OR):
+            set_off = self.phrases[self.position - 2] is p.COMMA
+            stages = [self.clause()]
+            while self.take_after((p.AND,), p.THEN):
+                stages.append(self.clause())
+            routes.append(tuple(stages))
+        if not 2 <= len(routes) <= MAX_PARTS or (len(routes[-1]) > 1 and not set_off):
+            self.refuse("it is unclear where the options end")
+        if any(stage.avoid for route in routes for stage in route):
+            self.refuse(_UNCLEAR_BAN)
+        self.expect(p.STOP)
+        self.listed = False
+        return routes
+
+    def numbered(self, label: p.Phrase) -> list[Route]:
+        """A list such as "Step 1: ... Step 2: ..."."""
+        self.listed = True
+        items: list[Route] = []
+        while self.take(label) or not items:
+            if self.phrases[self.position - 1] is not label or self.number() != str(len(items) + 1):
+                self.refuse("the items must be numbered from 1, in order")
+            self.expect(p.COLON)
+            items.append(self.sequence())
+        return items
+
+    def joined(self, steps: list[Route]) -> Route:
+        """The steps as one route, with each step's number replaced by its first stage."""
+        places, route = [], []
+        for step in steps:
+            places.append(len(route))
+            route += step
+
+        def place(then: int) -> int:
+            if then >= len(places):
+                self.refuse(f"there is no step {then + 1}")
+            return places[then] if then > 0 else then
+
+        for index, stage in enumerate(route):
+            if stage.rules or stage.then > 0:
+                rules = tuple(Rule(on, place(then), path) for on, then, path in stage.rules)
+                route[index] = Stage(stage.goal, stage.avoid, rules, place(stage.then), stage.every)
+        return tuple(route)
+
+    def sequence(self) -> Route:
+        """Stages one after another, up to a full stop that no later stage follows."""
+        if self.take(p.FIRST):
+            self.take(p.COMMA)
+        stages: list[Stage] = []
+        sentence_start = 0
+        while True:
+            before = stages[-1] if len(stages) > sentence_start else None
+            if self.at(p.AVOIDING, p.AVOID):
+                stages.append(self.ban_then_goal())
+            else:
+                stages += self.stages(before, elided=bool(stages), whole=not sentence_start)
+            if self.take_after((p.COMMA, p.AND, p.THEN), *_DESTINATIONS):
+                self.position -= 1
+                stages[-1] = stages[-1]._replace(then=self.destination())
+                break
+            if self.take_after((p.STOP,), *_LINKS) and self.phrases[self.position - 2] is p.STOP:
+                sentence_start = len(stages)
+            elif self.phrases[self.position - 1] not in _LINKS and not self.take_after(
+                (p.COMMA, p.SEMICOLON, p.AND), *_LINKS
+            ):
+                break
+            self.take(p.FINALLY)
+            self.take(p.COMMA)
+        self.expect(p.STOP)
+        return tuple(stages)
+
+    def ban_then_goal(self) -> Stage:
+        """A stage such as "avoid 1 until you reach 2" or "while avoiding 1, go to 2"."""
+        phrase, avoid = self.take(p.AVOIDING, p.AVOID), self.banned()
+        if phrase is p.AVOID and self.take(p.UNTIL):
+            return Stage(self.alternatives(), avoid)
+        if not self.take_after((p.COMMA, p.AND) if phrase is p.AVOID else (p.COMMA,), p.GO):
+            self.refuse()
+        goal = self.alternatives()
+        if not self.at(p.STOP):
+            self.refuse(_UNCLEAR_BAN)
+        return Stage(goal, avoid)
+
+    def stages(self, before: Stage | None, elided: bool, whole: bool) -> list[Stage]:
+        """One clause with its ban and rules: one stage, or several "in that order".
+
+        Args:
+            before: The stage before it in the same sentence.
+            elided: Whether the verb may be left out, as in "go to 1 then 2".
+            whole: Whether the sentence holds every stage so far.
+        """
+        if self.at(p.STAY, p.ANY_STEP):
+            return [self.clause(with_rules=True)]
+        elided = not self.take(p.GO) and (elided or self.refuse())
+        listing = self.listing()
+        order = self.take_after((p.COMMA,), p.IN_ORDER, p.ANY_ORDER)
+        if not order:
+            stages = [Stage(self.as_alternatives(listing))]
+        elif listing.conjunction is p.OR or any(m.bit_count() > 1 for m in listing.members):
+            self.refuse("it is unclear whether all of them are needed")
+        elif order is p.IN_ORDER:
+            stages = list(map(Stage, listing.members))
+        elif listing.symbols.bit_count() < sum(map(bool, listing.members)):
+            self.refuse("it is unclear whether one visit counts twice")
+        else:
+            stages = [Stage(listing.symbols, every=True)]
+        if self.take(p.AT_ONCE):
+            return [self.refuse() if order else self.strict(stages[0].goal, 0, with_rules=True)]
+        self.take(p.AGAIN)
+        if whole and before is None:
+            self.take(p.FIRST)
+        avoid = self.ban(listing.symbols, before, elided, whole, len(stages) > 1)
+        if elided and before and before.avoid and not avoid:
+            self.refuse("it is unclear whether this is a goal or one more ban")
+        rules = self.rules()
+        if rules and order:
+            self.refuse("it is unclear which goal the rule is about")
+        return [Stage(stage.goal, avoid, rules, NEXT, stage.every) for stage in stages]
+
+    def ban(
+        self, goal: Symbols, before: Stage | None, elided: bool, whole: bool, several: bool
+    ) -> Symbols:
+        """What a clause says to avoid. A ban that holds throughout is recorded instead."""
+        set_off = self.at(p.COMMA, p.SEMICOLON)
+        fillers = (p.COMMA, p.SEMICOLON, p.AND, p.BUT)
+        if not (phrase := self.take_after(fillers, p.AVOIDING, p.AVOID, p.NEVER)):
+            return 0
+        if self.take(p.THE_OTHERS):
+            avoid = self.refuse(_UNCLEAR_BAN) if several else self.lexicon.tokens & ~goal
+            lasting = phrase is p.NEVER and self.refuse(_UNCLEAR_BAN)
+        else:
+            avoid = self.banned()
+            lasting = bool(self.take(p.THROUGHOUT)) or phrase is p.NEVER
+        if not lasting:
+            if before and not before.avoid and (elided or set_off):
+                self.refuse(_UNCLEAR_BAN)
+            self.take(p.MEANWHILE)
+            return avoid
+        closes = self.at(p.STOP) and self.phrases[self.position + 1] not in _LINKS
+        if self.listed or not (whole and closes) or (before and not (elided or set_off)):
+            self.refuse(_UNCLEAR_BAN)
+        self.ban_throughout(avoid)
+        return 0
+
+    def clause(self, with_rules: bool = False) -> Stage:
+        """A single stage that has its own verb."""
+        phrase = self.expect(p.GO, p.STAY, p.ANY_STEP)
+        if phrase is p.ANY_STEP:
+            return Stage(self.lexicon.tokens | self.lexicon.empty)
+        symbols = self.alternatives()
+        if phrase is p.STAY:
+            self.expect(p.UNTIL)
+            return self.strict(self.alternatives(), symbols, with_rules)
+        if self.take(p.AT_ONCE):
+            return self.strict(symbols, 0, with_rules)
+        self.take(p.AGAIN)
+        if not self.take(p.AVOIDING):
+            return Stage(symbols)
+        others = self.lexicon.tokens & ~symbols
+        return Stage(symbols, others if self.take(p.THE_OTHERS) else self.banned())
+
+    def strict(self, goal: Symbols, allowed: Symbols, with_rules: bool) -> Stage:
+        """A stage in which every step that is not mentioned fails, even an empty one."""
+        rules = self.rules() if with_rules else ()
+        avoid = (self.lexicon.tokens | self.lexicon.empty) & ~goal & ~allowed
+        for rule in rules:
+            avoid &= ~rule.on
+        return Stage(goal, avoid, rules)
+
+    def rules(self) -> tuple[Rule, ...]:
+        """A stage's rules: any number in brackets, or one after "but" that ends the sentence."""
+        opening = self.take_after((p.COMMA,), p.OPEN, p.BUT)
+        if opening is None:
+            return ()
+        rules = [self.rule()]
+        if opening is p.BUT:
+            return tuple(rules) if self.at(p.STOP) else self.refuse()
+        while self.take(p.SEMICOLON):
+            rules.append(self.rule())
+        self.expect(p.CLOSE)
+        return tuple(rules)
+
+    def rule(self) -> Rule:
+        """A rule such as "if you touch 1 first, start over", or the other way round."""
+        then = None if self.at(p.IF) else self.destination()
+        self.expect(p.IF)
+        on = self.alternatives()
+        self.expect(p.FIRST, p.MEANWHILE)
+        if then is not None:
+            return Rule(on, then)
+        self.take(p.COMMA)
+        return self.consequence(on)
+
+    def consequence(self, on: Symbols) -> Rule:
+        """What follows when a rule applies."""
+        self.take(p.MUST)
+        if self.at(*_DESTINATIONS):
+            return Rule(on, self.destination())
+        instead = self.take(p.INSTEAD)
+        path = [self.clause()]
+        while self.take_after((p.AND,), p.THEN):
+            path.append(self.clause())
+            if path[-1].avoid:
+                self.refuse(_UNCLEAR_BAN)
+        if not (instead or self.take(p.INSTEAD)):
+            self.take(p.COMMA)
+            self.expect(p.CARRY_ON, p.NOTHING_COUNTS)
+            return Rule(on, RESUME, tuple(path))
+        if not self.take_after((p.COMMA, p.AND, p.THEN), *_DESTINATIONS):
+            return Rule(on, NEXT, tuple(path))
+        self.position -= 1
+        return Rule(on, self.destination(), tuple(path))
+
+    def destination(self) -> int:
+        """An end of the task, its start, or the index of a step."""
+        if (phrase := self.expect(*_DESTINATIONS)) in _PLACES:
+            return _PLACES[phrase]
+        number = self.number()
+        if not (self.listed and number.isdecimal() and len(number) < 10 and int(number)):
+            self.refuse("there is no such step")
+        return int(number) - 1
