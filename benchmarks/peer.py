@@ -1,0 +1,129 @@
+"""Times the authors' JAX packages. `speed.py` runs this with the peer environment's Python.
+
+Usage: peer.py WORK [TASKS.jsonl]. It prints one number. Compilation is never counted, except in
+the time from process start.
+"""
+
+import json
+import sys
+import time
+
+import distrax
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from dfa_gym import DFAWrapper, TokenEnv
+from dfax import DFAx
+from dfax.samplers import DataSampler, RADSampler
+from dfax.utils import batch2graph
+from rad_embeddings import Encoder
+from rad_embeddings.ppo import make_train
+from rad_embeddings.wrappers import LogWrapper
+
+TABLE_2 = {
+    "LR": 3e-4,
+    "NUM_ENVS": 16,
+    "NUM_STEPS": 128,
+    "UPDATE_EPOCHS": 10,
+    "NUM_MINIBATCHES": 8,
+    "GAMMA": 0.99,
+    "GAE_LAMBDA": 0.95,
+    "CLIP_EPS": 0.2,
+    "ENT_COEF": 0.01,
+    "VF_COEF": 0.5,
+    "MAX_GRAD_NORM": 0.5,
+    "ANNEAL_LR": False,
+}
+
+
+class AppendixC(nn.Module):
+    """The paper's network, over a frozen encoder or over vectors that the environment gives."""
+
+    encoder: Encoder
+
+    @nn.compact
+    def __call__(self, batch):
+        """Returns the action distribution and the value."""
+        grid = batch["obs"].reshape(-1, 11, 7, 7).transpose(0, 2, 3, 1).astype(jnp.float32)
+        for width in (16, 32, 64):
+            grid = nn.relu(nn.Conv(width, (2, 2), padding="VALID")(grid))
+        if "emb" in batch:
+            task = batch["emb"].reshape(len(grid), -1)
+        else:
+            task = self.encoder.encoder.apply(
+                self.encoder.encoder_params, batch2graph(batch["dfa"])
+            )
+        actor = critic = jnp.concatenate([grid.reshape(len(grid), -1), task], axis=1)
+        for _ in range(3):
+            actor = nn.relu(nn.Dense(64)(actor))
+        for _ in range(2):
+            critic = nn.relu(nn.Dense(64)(critic))
+        return distrax.Categorical(logits=nn.Dense(5)(actor)), nn.Dense(1)(critic)[:, 0]
+
+
+def read_tasks(path):
+    """A task set as one stacked DFAx, padded no further than it needs."""
+    with open(path, encoding="utf-8") as file:  # noqa: PTH123
+        dfas = [json.loads(line)["dfa"] for line in file]
+    size = max(len(dfa["transitions"]) for dfa in dfas)
+    tables = [
+        d["transitions"] + [[s] * 10 for s in range(len(d["transitions"]), size)] for d in dfas
+    ]
+    labels = [[state in dfa["accepting"] for state in range(size)] for dfa in dfas]
+    starts = jnp.zeros(len(dfas), jnp.int32)
+    return jax.vmap(DFAx.create)(starts, jnp.array(tables), jnp.array(labels)), size
+
+
+def seconds(function, *arguments, repeats=1):
+    """The best time of a compiled call."""
+    compiled = jax.jit(function).lower(*arguments).compile()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        jax.block_until_ready(compiled(*arguments))
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def ppo(sampler, encoder, iterations, map_seed, **wrapper_options):
+    """Environment steps a second of their PPO loop."""
+    world = TokenEnv(n_agents=1, fixed_map_seed=map_seed)
+    config = TABLE_2 | {"TOTAL_TIMESTEPS": 2048 * iterations}
+    env = LogWrapper(DFAWrapper(world, sampler=sampler, **wrapper_options), config)
+    train = make_train(config, env, AppendixC(encoder))
+    return 2048 * iterations / seconds(train, jax.random.PRNGKey(0))
+
+
+def ppo_on_file(path, look_up=False):
+    """PPO on a task set, with the encoder in the network or its vectors looked up."""
+    tasks, size = read_tasks(path)
+    encoder = Encoder(max_size=size)
+    sampler = DataSampler(
+        max_size=size, dfax_array=tasks, embd_array=jax.vmap(encoder)(tasks)[:, 0]
+    )
+    options = {"embedder": sampler.embed, "embedding_dim": 32} if look_up else {}
+    return ppo(sampler, encoder, 8 if look_up else 5, map_seed=0, **options)
+
+
+def encode(path, count):
+    """DFAs a second through their jitted encoder, in calls of `count`."""
+    tasks = jax.tree.map(lambda array: array[:count], read_tasks(path)[0])
+    return count / seconds(jax.vmap(Encoder()), tasks, repeats=max(3, 200 // count))
+
+
+def first_embedding():
+    """Embeds one DFA; the caller times the process."""
+    return float(Encoder()(RADSampler().sample(jax.random.PRNGKey(0))).sum())
+
+
+WORK = {
+    "ppo": ppo_on_file,
+    "ppo-look-up": lambda path: ppo_on_file(path, look_up=True),
+    "ppo-sampled": lambda: ppo(RADSampler(), Encoder(), 1, map_seed=None),
+    "encode-many": lambda path: encode(path, 256),
+    "encode-one": lambda path: encode(path, 1),
+    "first-embedding": first_embedding,
+}
+
+if __name__ == "__main__":
+    print(WORK[sys.argv[1]](*sys.argv[2:]))

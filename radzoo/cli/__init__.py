@@ -1,0 +1,1 @@
+"""The `radzoo` command: one small file for each of its commands."""

@@ -1,0 +1,5 @@
+"""LightningDataModules."""
+
+from radzoo.datamodules.tasks import TaskData
+
+__all__ = ["TaskData"]

@@ -1,0 +1,108 @@
+"""Tasks for training, from a task set or from a sampler."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from lightning import LightningDataModule
+
+from radzoo.tasks import RADSampler, Sampler, TaskBatch, TaskSet
+from radzoo.tasks.sources import load_tasks
+
+
+class OneBatch:
+    """A loader of one batch an epoch. Having a length keeps Lightning from fetching it early."""
+
+    def __init__(self, make: Callable[[], Any]) -> None:
+        self.make = make
+
+    def __len__(self) -> int:
+        return 1
+
+    def __iter__(self) -> Iterator[Any]:
+        yield self.make()
+
+
+class TaskData(LightningDataModule):
+    """Gives each iteration a pool of tasks: a whole task set, or fresh draws from a sampler.
+
+    Args:
+        train: A task-set file or a pair set's name. Without one, tasks come from `sampler`.
+        val: Tasks to validate on. By default, the training set or held-apart draws.
+        test: Tasks to test on. By default, those of `val`.
+        vectors: A further task set, read only for the text of tasks that the others lead to.
+        sampler: The distribution of tasks where there is no `train`. By default, RAD.
+        pool_size: How many tasks are drawn for each iteration.
+    """
+
+    def __init__(
+        self,
+        train: str | None = None,
+        val: str | None = None,
+        test: str | None = None,
+        vectors: str | None = None,
+        sampler: Sampler | None = None,
+        pool_size: int = 128,
+    ) -> None:
+        super().__init__()
+        if pool_size < 1:
+            raise ValueError(f"pool_size must be positive, not {pool_size}")
+        self.sampler, self.pool_size = sampler or RADSampler(), pool_size
+        self.seed = torch.initial_seed()
+        names = {"vectors": vectors, "train": train, "val": val, "test": test}
+        self._sets = {
+            role: load_tasks(name, self.sampler.alphabet)
+            for role, name in names.items()
+            if name is not None
+        }
+        self._fixed_pool = None if train is None else self._sets["train"].playable()
+        self.source = str(Path(train).resolve()) if train and Path(train).is_file() else train
+
+    def task_sets(self, stage: str) -> dict[str, TaskSet]:
+        """The sets that a stage meets, by role. Draws stand in for a sampled stream."""
+        sets = {role: s for role, s in self._sets.items() if role != "test" or stage == "test"}
+        if self._fixed_pool is None and stage == "fit":
+            sets["train"] = TaskSet.of(self._draw(1000, 2), "the sampled tasks")
+        return sets
+
+    def pool(self, iteration: int) -> TaskBatch:
+        """An iteration's tasks. They depend on the seed, the process and the iteration alone."""
+        if self._fixed_pool is not None:
+            return self._fixed_pool
+        return self._draw(
+            self.pool_size, 0, self.trainer.global_rank if self.trainer else 0, iteration
+        )
+
+    def train_dataloader(self) -> OneBatch:
+        """One pool for each iteration."""
+        return OneBatch(lambda: self.pool(self.trainer.current_epoch if self.trainer else 0))
+
+    def val_dataloader(self) -> OneBatch:
+        """All the validation tasks at once."""
+        named = self._sets.get("val", self._sets.get("train"))
+        tasks = self._draw(500, 1) if named is None else named.playable()
+        return OneBatch(lambda: tasks)
+
+    def test_dataloader(self) -> OneBatch:
+        """All the test tasks at once."""
+        return (
+            OneBatch(self._sets["test"].playable) if "test" in self._sets else self.val_dataloader()
+        )
+
+    def transfer_batch_to_device(self, batch: Any, *_: Any) -> Any:
+        """Tasks stay on the CPU, where their graphs are built."""
+        return batch
+
+    def state_dict(self) -> dict[str, Any]:
+        """The stream's seed."""
+        return {"seed": self.seed}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Goes on with a saved stream."""
+        self.seed = state_dict["seed"]
+
+    def _draw(self, count: int, *stream: int) -> TaskBatch:
+        seed = np.random.SeedSequence(self.seed, spawn_key=stream)
+        return self.sampler.draw(count, np.random.default_rng(seed))

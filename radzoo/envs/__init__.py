@@ -1,0 +1,12 @@
+"""Worlds and their product with tasks. Importing this registers the Gymnasium environments."""
+
+import gymnasium
+
+from radzoo.envs.grid import LetterWorld, TokenWorld
+from radzoo.envs.product import Product
+from radzoo.envs.world import World
+
+__all__ = ["LetterWorld", "Product", "TokenWorld", "World"]
+
+gymnasium.register("radzoo/TokenEnv-v0", "radzoo.envs.gymnasium_env:token_env")
+gymnasium.register("radzoo/LetterWorld-v0", "radzoo.envs.gymnasium_env:letter_world")

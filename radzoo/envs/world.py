@@ -1,0 +1,55 @@
+"""What a world must bring: dynamics and a labeller, for many copies at once."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.batch import Indices
+
+
+class Copies(ABC):
+    """The running state of several copies of a world."""
+
+    @abstractmethod
+    def reset(self, which: Indices, rng: np.random.Generator) -> None:
+        """Starts new episodes in some copies, and leaves the others alone."""
+
+    @abstractmethod
+    def step(self, actions: NDArray[Any]) -> Indices:
+        """Acts in every copy. Returns each one's symbol, or the alphabet's size for none."""
+
+    @abstractmethod
+    def observe(self) -> NDArray[Any]:
+        """Every copy's observation, in a new array."""
+
+    @abstractmethod
+    def state_dict(self) -> dict[str, Any]:
+        """The state as plain data."""
+
+    @abstractmethod
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        """Returns to a saved state."""
+
+
+class World(ABC):
+    """The settings of an environment that knows nothing of tasks.
+
+    Attributes:
+        alphabet: The symbols that its steps can carry.
+        observation_space: One copy's observations.
+        action_space: One copy's actions.
+        max_steps: The length at which an episode is cut off.
+    """
+
+    alphabet: Alphabet
+    observation_space: spaces.Box
+    action_space: spaces.Discrete
+    max_steps: int
+
+    @abstractmethod
+    def start(self, count: int) -> Copies:
+        """Makes `count` copies, which wait for a reset."""

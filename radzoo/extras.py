@@ -1,0 +1,19 @@
+"""Imports of the packages that optional features need."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+
+class MissingExtraError(ImportError, ValueError):
+    """A feature needs a package that is not installed."""
+
+
+def require(module: str, extra: str) -> Any:
+    """Imports `module`, or names the extra that installs it."""
+    package = module.partition(".")[0]
+    if find_spec(package) is None:
+        raise MissingExtraError(
+            f'this needs {package}: run pip install ".[{extra}]" in your clone of radzoo'
+        )
+    return import_module(module)

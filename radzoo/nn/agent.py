@@ -1,0 +1,108 @@
+"""A task head and a policy, ready to act."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from radzoo.envs.world import World
+from radzoo.nn.policies import Policy
+from radzoo.nn.task_encoder import TaskEncoder
+from radzoo.tasks.alphabet import require_same
+from radzoo.tasks.batch import Indices, TaskBatch, as_task
+
+
+class Agent(nn.Module):
+    """Chooses actions from observations and the tasks that remain.
+
+    Args:
+        head: Turns tasks into vectors.
+        policy: Turns observations and those vectors into actions.
+        greedy: Whether `act` takes the best action, rather than sampling one.
+    """
+
+    def __init__(self, head: TaskEncoder, policy: Policy, greedy: bool = False) -> None:
+        super().__init__()
+        if head.per_symbol != policy.per_symbol:
+            gives = "a vector for each symbol" if head.per_symbol else "one vector for a task"
+            raise ValueError(f"{type(policy).__name__} cannot use a head that gives {gives}")
+        self.head, self.policy, self.greedy = head, policy, greedy
+
+    @property
+    def world(self) -> World:
+        """The world that the agent was trained in."""
+        return self.policy.world
+
+    @property
+    def device(self) -> torch.device:
+        """Where the policy runs."""
+        return next(self.policy.parameters()).device
+
+    def forward(self, observations: Any, tasks: Sequence[Any]) -> tuple[Tensor, Tensor]:
+        """The action logits `[B, actions]` and the values `[B]`."""
+        observations = self._checked(observations, len(tasks))
+        places: dict[Any, int] = {}
+        in_words = all(isinstance(task, str) for task in tasks)
+        position = [places.setdefault(t if in_words else as_task(t), len(places)) for t in tasks]
+        if in_words:
+            read = self.policy.read(self.head.encode_text(list(places), self.world.alphabet))
+        else:
+            batch = TaskBatch.of(places)
+            require_same(self.world.alphabet, batch.alphabet)
+            read = self.read(batch, batch.starts)
+        logits, values = self.policy(self.policy.see(observations), read[position])
+        return logits, values.squeeze(-1)
+
+    @torch.no_grad()
+    def act(
+        self,
+        observations: Any,
+        tasks: Sequence[Any],
+        generator: np.random.Generator | None = None,
+    ) -> Indices:
+        """Chooses an action for each observation.
+
+        Args:
+            observations: `[B, ...]`, as the agent's world gives them.
+            tasks: The B tasks that remain, as `Task`s, `dfa.DFA`s or sentences.
+            generator: The source of randomness; by default, torch's own.
+        """
+        if not hasattr(tasks, "__len__") or isinstance(tasks, str):
+            raise ValueError("act takes a batch: a list of tasks, one for each observation")
+        if len(tasks) == len(observations) == 0:
+            return np.zeros(0, np.int64)
+        return self.choose(self(observations, tasks)[0], generator)
+
+    def read(self, batch: TaskBatch, states: Indices) -> Tensor:
+        """The policy's features of the tasks that remain in some states of a batch."""
+        return self.policy.read(self.head.encode(batch, states).to(self.device))
+
+    @torch.no_grad()
+    def embed_all(self, batch: TaskBatch) -> Tensor:
+        """The head's vector of every state of a batch. Nobody acts in decided ones: they get 0."""
+        undecided = np.flatnonzero(batch.outcomes == 0)
+        vectors = self.head.encode(batch, undecided).to(self.device)
+        table = vectors.new_zeros(len(batch.outcomes), *vectors.shape[1:])
+        table[undecided] = vectors
+        return table
+
+    def choose(self, logits: Tensor, generator: np.random.Generator | None) -> Indices:
+        """Actions from logits, in this agent's mode."""
+        scores = logits.cpu().numpy()
+        if self.greedy:
+            return scores.argmax(1)
+        rng = generator or np.random.default_rng(int(torch.randint(2**62, ())))
+        return (scores + rng.gumbel(size=scores.shape)).argmax(1)
+
+    def _checked(self, observations: Any, count: int) -> Tensor:
+        if not isinstance(observations, Tensor):
+            observations = torch.from_numpy(np.array(observations))
+        expected = [count, *self.world.observation_space.shape]
+        if list(observations.shape) != expected:
+            raise ValueError(
+                f"expected observations of shape {expected} for {count} tasks, "
+                f"but got {list(observations.shape)}"
+            )
+        return observations.to(self.device)

@@ -1,0 +1,103 @@
+"""Tasks as graphs for message passing.
+
+A state's vector is read after n rounds, where n is the size of the task that remains there. It
+depends on nothing outside that task, so one pass embeds a task together with all its remainders.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from radzoo.tasks.automata import Outcomes, Table
+from radzoo.tasks.batch import Indices, TaskBatch
+
+
+class Graph(NamedTuple):
+    """Nodes sorted by how many rounds they must stay in, so each round works on a prefix.
+
+    Attributes:
+        kinds: For each node: 0 if it rejects, 1 if it is undecided, 2 if it accepts.
+        edge_index: `[2, edges]`: a successor, then the state that gathers from it. There is one
+            edge for each connected pair of states, sorted by the state that gathers.
+        edge_symbols: `[edges, symbols + 1]`: 1 for the symbols that take each edge.
+        active_nodes: How many nodes take part in each round; entry 0 is before the first.
+        active_edges: How many edges do.
+        roots: The node of each state that was asked for.
+        rounds: The round after which each root is read.
+    """
+
+    kinds: Indices
+    edge_index: Indices
+    edge_symbols: NDArray[np.float32]
+    active_nodes: Indices
+    active_edges: Indices
+    roots: Indices
+    rounds: Indices
+
+
+def build_graph(batch: TaskBatch, states: Indices) -> Graph:
+    """The graph that embeds these states of a batch."""
+    return Graph(*_build(batch.successors, batch.outcomes, states.astype(np.int64)))
+
+
+@njit(cache=True)
+def _build(successors: Table, outcomes: Outcomes, states: Indices) -> tuple:
+    n_states, n_columns = successors.shape
+    # All accepting sinks are alike, and so are all rejecting ones: one node stands for each sort.
+    stand_in, sinks = np.arange(n_states), np.full(3, -1)
+    for state in range(n_states):
+        if outcomes[state]:
+            if sinks[outcomes[state]] < 0:
+                sinks[outcomes[state]] = state
+            stand_in[state] = sinks[outcomes[state]]
+
+    # A state d steps from a root that is read in round n is needed until round n - d.
+    needed, rounds = np.full(n_states, -1), np.empty_like(states)
+    seen_by, queue, depth = np.full(n_states, -1), np.empty_like(needed), np.empty_like(needed)
+    for index, root in enumerate(states):
+        seen_by[root], queue[0], depth[0], done, found = index, root, 0, 0, 1
+        while done < found:
+            for target in successors[queue[done]]:
+                if seen_by[target] != index:
+                    seen_by[target], queue[found], depth[found] = index, target, depth[done] + 1
+                    found += 1
+            done += 1
+        rounds[index] = found
+        for place in range(found):
+            state = stand_in[queue[place]]
+            needed[state] = max(needed[state], found - depth[place])
+
+    active_nodes = np.zeros(needed.max() + 2, np.int64)
+    for last_round in needed:
+        for round_ in range(last_round + 1):
+            active_nodes[round_] += 1
+    node, order = np.empty_like(needed), np.empty(active_nodes[0], np.int64)
+    free = active_nodes[1:].copy()
+    for state in range(n_states):
+        if needed[state] >= 0:
+            node[state], order[free[needed[state]]] = free[needed[state]], state
+            free[needed[state]] += 1
+
+    edge_of, first_edge = np.full(len(order), -1), np.zeros(len(order) + 1, np.int64)
+    taken = np.empty((len(order), n_columns), np.int64)
+    ends, n_edges = np.empty((2, taken.size), np.int64), 0
+    kinds = np.empty_like(order)
+    for gatherer, state in enumerate(order):
+        kinds[gatherer] = outcomes[state] + 1
+        for symbol in range(n_columns):
+            target = node[stand_in[successors[state, symbol]]]
+            if edge_of[target] < first_edge[gatherer]:
+                edge_of[target], ends[0, n_edges], ends[1, n_edges] = n_edges, target, gatherer
+                n_edges += 1
+            taken[gatherer, symbol] = edge_of[target]
+        first_edge[gatherer + 1] = n_edges
+    edge_symbols = np.zeros((n_edges, n_columns), np.float32)
+    for gatherer in range(len(order)):
+        for symbol in range(n_columns):
+            edge_symbols[taken[gatherer, symbol], symbol] = 1
+
+    active = active_nodes[:-1]
+    roots = node[stand_in[states]]
+    return kinds, ends[:, :n_edges].copy(), edge_symbols, active, first_edge[active], roots, rounds

@@ -1,0 +1,70 @@
+"""The paper's task encoder."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from radzoo.nn.gatv2 import EdgeGATv2
+from radzoo.nn.graphs import build_graph
+from radzoo.nn.task_encoder import TaskEncoder
+from radzoo.tasks.alphabet import show
+from radzoo.tasks.batch import Indices, TaskBatch
+
+MAX_ENCODED_STATES = 5_000
+# About this many states pass through together, which keeps their activations in the cache.
+_STATES_AT_ONCE = 2_000
+
+
+class RadEncoder(TaskEncoder):
+    """A graph attention network over a task's automaton, with n rounds for n states.
+
+    Symbols count by position, so any alphabet of the right size will do.
+
+    Args:
+        n_symbols: The size of the alphabet.
+        dim: The size of an embedding.
+        width: The size of a node's state.
+        heads: The number of attention heads.
+        attention_width: The hidden size of each head's attention.
+    """
+
+    def __init__(
+        self,
+        n_symbols: int = 10,
+        dim: int = 32,
+        width: int = 128,
+        heads: int = 4,
+        attention_width: int = 12,
+    ) -> None:
+        super().__init__()
+        self.n_symbols, self.dim, self.width = n_symbols, dim, width
+        self.heads, self.attention_width = heads, attention_width
+        self.first_state = nn.Embedding(3, width)
+        # An edge has its symbols, the step with no symbol, both ends' kinds and whether it loops.
+        self.layer = EdgeGATv2(width, n_symbols + 1 + 3 + 3 + 1, heads, attention_width)
+        self.output = nn.Linear(width, dim)
+        nn.init.normal_(self.first_state.weight, std=0.1)
+
+    def encode(self, batch: TaskBatch, states: Indices) -> Tensor:
+        """The vectors of the tasks that remain in some states of a batch."""
+        if len(batch.alphabet) != self.n_symbols:
+            raise ValueError(
+                f"wrong alphabet: this encoder reads {self.n_symbols} symbols, "
+                f"but the task is over {show(batch.alphabet)}"
+            )
+        if batch.sizes.max() > MAX_ENCODED_STATES:
+            raise ValueError(f"an encoder reads tasks of at most {MAX_ENCODED_STATES:,} states")
+        n_chunks = min(len(states), -(-len(batch.outcomes) // _STATES_AT_ONCE))
+        if n_chunks == 1:
+            return self._encode(batch, states)
+        chunks = np.array_split(states, n_chunks)
+        return torch.cat([self._encode(*batch.holding(chunk)) for chunk in chunks])
+
+    def _encode(self, batch: TaskBatch, states: Indices) -> Tensor:
+        graph = build_graph(batch, states)
+        kinds = np.eye(3, dtype=np.float32)[graph.kinds]
+        successor, gatherer = graph.edge_index
+        loops = (successor == gatherer)[:, None]
+        edges = np.concatenate([graph.edge_symbols, kinds[successor], kinds[gatherer], loops], 1)
+        nodes = self.first_state(self.tensor(graph.kinds))
+        return self.output(self.layer.run(graph, nodes, self.tensor(edges)))

@@ -1,0 +1,1 @@
+"""Rollouts, the PPO objective, evaluation and the exact optimum."""

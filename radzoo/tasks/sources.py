@@ -1,0 +1,50 @@
+"""The names that commands and configs accept wherever they take tasks."""
+
+from pathlib import Path
+
+from radzoo.storage import PathLike
+from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.samplers import RADSampler, ReachAvoidSampler, ReachSampler
+from radzoo.tasks.task import Task
+from radzoo.tasks.task_set import TaskSet
+
+SAMPLERS = {"reach": ReachSampler, "reach-avoid": ReachAvoidSampler, "rad": RADSampler}
+PAPER = "paper:"
+FORMULA = "formula:"
+
+
+def load_tasks(
+    source: PathLike,
+    alphabet: Alphabet | None = None,
+    count: int = 1000,
+    seed: int = 0,
+    paper_data: PathLike | None = None,
+) -> TaskSet:
+    """Finds tasks by name.
+
+    Args:
+        source: A file (a task set, `.json` or `.hoa`); a pair set such as `rad/test`; a sampler
+            such as `rad`; `formula:TEXT`; or `paper:FILE` for one of the paper's sets.
+        alphabet: The symbols for sampled tasks, formulas and single task files.
+        count: How many tasks a sampler draws.
+        seed: The sampler's seed.
+        paper_data: The folder that holds the paper's sets.
+    """
+    name, path = str(source), Path(source).expanduser()
+    if name in SAMPLERS:
+        return TaskSet.of(SAMPLERS[name](alphabet or 10).sample(count, seed), name)
+    if name.startswith(FORMULA):
+        return TaskSet.of([Task.from_formula(name.removeprefix(FORMULA), alphabet)], name)
+    if name.startswith(PAPER):
+        if paper_data is None:
+            raise ValueError(f"{name} is one of the paper's sets: give their folder with --data")
+        return TaskSet.read(Path(paper_data) / name.removeprefix(PAPER))
+    if path.suffix.lower() in (".json", ".hoa"):
+        return TaskSet.of([Task.read(path, alphabet)], name)
+    if path.suffix or path.exists():
+        return TaskSet.read(path)
+    from radzoo.tasks.pair_sets import NAMES, pair_set
+
+    if name not in NAMES:
+        raise ValueError(f"{name} is no file, and not one of {', '.join([*SAMPLERS, *NAMES])}")
+    return pair_set(name)

@@ -1,0 +1,1 @@
+"""Cards, loading and export: a release is data."""

@@ -1,0 +1,81 @@
+"""Loads released and exported models."""
+
+import hashlib
+from typing import Any
+
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from radzoo.nn.task_encoder import TaskEncoder
+from radzoo.storage import PathLike
+from radzoo.zoo.architectures import Trusted, build
+from radzoo.zoo.cards import WEIGHTS_FILE, Card, find_model
+
+
+def load(name_or_folder: PathLike, device: Any = "cpu", trust: Trusted = ()) -> Any:
+    """Loads a model, frozen and in eval mode. Call `requires_grad_()` on it to train it.
+
+    Args:
+        name_or_folder: A name from `list_models`, or a folder written by `radzoo export`.
+        device: Where to put it.
+        trust: Your own classes that the model may contain, or their dotted names. Without them,
+            nothing but radzoo's own architectures is built.
+    """
+    card = Card.read(name_or_folder)
+    return restore(card.model, read_weights(name_or_folder), name_or_folder, trust).to(device)
+
+
+def encoder(
+    name: str = "rad-encoder-v1", frozen: bool = True, pretrained: bool = True
+) -> TaskEncoder:
+    """A task encoder from the zoo, as a head for a config.
+
+    Args:
+        name: A released encoder, or an exported folder.
+        frozen: Whether training leaves it as it is.
+        pretrained: Whether to load its weights, or only its architecture.
+    """
+    model = load(name) if pretrained else build(Card.read(name).model)
+    if not isinstance(model, TaskEncoder):
+        raise ValueError(f"{name} is not a task encoder: it is {type(model).__name__}")
+    return model.requires_grad_(not frozen).train()
+
+
+def read_weights(name_or_folder: PathLike) -> dict[str, Tensor]:
+    """A model's weights, once their hash has matched its card."""
+    path = find_model(name_or_folder) / WEIGHTS_FILE
+    if not path.is_file():
+        raise ValueError(f"{path} is missing")
+    data = path.read_bytes()
+    if hashlib.sha256(data).hexdigest() != Card.read(name_or_folder).sha256:
+        raise ValueError(f"{path} is corrupt: its SHA-256 hash is not the one on its card")
+    try:
+        return safetensors.torch.load(data)
+    except safetensors.SafetensorError as error:
+        raise ValueError(f"{path} is corrupt: {error}") from None
+
+
+def restore(
+    spec: Any, weights: dict[str, Tensor], source: PathLike, trust: Trusted = ()
+) -> nn.Module:
+    """Builds a model and fills in its weights."""
+    with torch.random.fork_rng(devices=[]):  # loading must not disturb a seeded program
+        model = build(spec, trust)
+    if not isinstance(model, nn.Module):
+        raise ValueError(f"{source} is corrupt: it does not describe a model")
+    fill(model, weights, source)
+    return model.requires_grad_(False).eval()
+
+
+def fill(model: nn.Module, weights: dict[str, Tensor], source: PathLike) -> None:
+    """Loads weights into a model, or names the first that does not fit."""
+    wanted = {name: list(tensor.shape) for name, tensor in model.state_dict().items()}
+    given = {name: list(tensor.shape) for name, tensor in weights.items()}
+    for name in wanted | given:
+        if wanted.get(name) != given.get(name):
+            raise ValueError(
+                f"the weights of {source} do not fit this {type(model).__name__}: {name} is "
+                f"{given.get(name, 'absent')} there, and {wanted.get(name, 'absent')} here"
+            )
+    model.load_state_dict(weights)
