@@ -1,0 +1,6 @@
+"""Finite-trace LTL: text -> tokens -> formula -> task."""
+
+from radzoo.tasks.ltl.compiler import compile_formula
+from radzoo.tasks.ltl.tokens import looks_like_formula
+
+__all__ = ["compile_formula", "looks_like_formula"]

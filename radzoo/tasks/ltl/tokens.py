@@ -1,0 +1,124 @@
+"""The spellings of the operators, and how text splits into them and into names."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+
+from lark import Token
+
+from radzoo.tasks.alphabet import Alphabet
+
+SPELLINGS = {
+    "not": "! ~ ¬ not NOT",
+    "next": "X X[!] ○ ◯ next",
+    "weak_next": "WX N",
+    "eventually": "F <> ◇ ◊ ♢ ⋄ eventually",
+    "always": "G [] □ ◻ ☐ always",
+    "until": "U until",
+    "weak_until": "W",
+    "release": "R",
+    "strong_release": "M",
+    "and": "& && /\\ ∧ and AND",
+    "or": "| || \\/ ∨ or OR",  # noqa: RUF001
+    "xor": "^ ⊕ xor XOR",
+    "implies": "-> --> => → ⇒ implies",
+    "iff": "<-> <--> <=> ↔ ⇔ iff",
+    "true": "true True TRUE ⊤",  # noqa: RUF001
+    "false": "false False FALSE ⊥",
+    "(": "(",
+    ")": ")",
+}
+MEANINGS = {text: meaning for meaning, texts in SPELLINGS.items() for text in texts.split()}
+
+# The grammar's terminals. Operators that bind alike share one.
+_TERMINALS = {
+    "PREFIX": ("not", "next", "weak_next", "eventually", "always"),
+    "TEMPORAL": ("until", "weak_until", "release", "strong_release"),
+    "AND": ("and",),
+    "OR": ("or",),
+    "XOR": ("xor",),
+    "ARROW": ("implies", "iff"),
+    "CONSTANT": ("true", "false"),
+    "_OPEN": ("(",),
+    "_CLOSE": (")",),
+}
+_OPERANDS = ("NAME", "PREFIX", "CONSTANT")
+_TERMINAL = {meaning: name for name, meanings in _TERMINALS.items() for meaning in meanings}
+
+_SIGNS = sorted((text for text in MEANINGS if not text.isalpha()), key=len, reverse=True)
+# A name holds anything but spaces, quotes, signs and ASCII punctuation, so any script will do.
+_LETTER = rf"[^\s\x00-/:-@\[-^`{{-\x7f“”{''.join(s for s in _SIGNS if not s.isascii())}]"
+_PIECE = re.compile(
+    rf"(?P<sign>{'|'.join(map(re.escape, _SIGNS))})"
+    rf"|(?P<word>(?:(?!X\[!\]){_LETTER})++(?:[-.]{_LETTER}+)*+)"
+    r"""|(?P<quoted>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|“[^“”\n]*+”)"""
+    r"|(?P<stray>\S)"
+)
+_GLUED = re.compile(r"(?:WX|[FGX])+")
+
+
+def clean(text: str) -> str:
+    """The text with its accents composed as alphabets have them, and no byte-order mark."""
+    return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+
+
+def tokenise(text: str, alphabet: Alphabet | None = None) -> Iterator[Token]:
+    """Splits clean text. A character that belongs to nothing becomes a `STRAY` token."""
+    names = frozenset(alphabet or ())
+    for piece in _PIECE.finditer(text):
+        value, start = piece[0], piece.start()
+        if piece.lastgroup == "stray":
+            yield Token("STRAY", value, start)
+        elif piece.lastgroup == "quoted":
+            name = re.sub(r'\\(["\\])', r"\1", value[1:-1]) if value[0] == '"' else value[1:-1]
+            yield Token("NAME", name, start)
+        elif piece.lastgroup == "sign":
+            yield _operator(value, start)
+        else:
+            yield from _word(value, start, names)
+
+
+def looks_like_formula(text: str) -> bool:
+    """Whether `text` is meant as a formula, perhaps a mistyped one, rather than as English.
+
+    Example:
+        >>> looks_like_formula("F (a & F b"), looks_like_formula("Reach 3 & then 5!")
+        (True, False)
+    """
+    pieces = tokenise(clean(text).rstrip().rstrip("!"))
+    tokens = [token for token in pieces if token.type not in ("STRAY", "_OPEN", "_CLOSE")]
+    # Prose has a word followed by another with no operator between, most tellingly at its start.
+    prose = [a.type == "NAME" and _is_word(a) and b.type in _OPERANDS for a, b in pairwise(tokens)]
+    # Operators that English lacks speak for a formula, and one at the start speaks twice.
+    formal = [t.type != "NAME" and (t == "WX" or not _is_word(t)) for t in tokens]
+    return not any(prose[:1]) and sum(formal) + sum(formal[:1]) > sum(prose)
+
+
+def _is_word(token: Token) -> bool:
+    return token.isalpha() and len(token) > 1
+
+
+def _operator(text: str, start: int) -> Token:
+    return Token(_TERMINAL[MEANINGS[text]], text, start)
+
+
+def _word(word: str, start: int, names: frozenset[str]) -> Iterator[Token]:
+    """A name, an operator, or operators written against a name, as in `GFa`."""
+    is_operator = word in MEANINGS
+    if word in names and not (is_operator and word.isupper()):
+        yield Token("NAME", word, start)
+        return
+    if is_operator:
+        yield _operator(word, start)
+        return
+    glued = _GLUED.match(word)
+    rest = word[glued.end() :] if glued else word
+    # With no alphabet to consult, `Fa` and `F3` are formulas, but `Food` and `Go` are names.
+    is_name = rest in names if names else word != "Go" and re.fullmatch(r"[a-z]|\d+", rest)
+    if glued and (not rest or is_name):
+        for letter in re.finditer("WX|.", glued[0]):
+            yield _operator(letter[0], start + letter.start())
+        word, start = rest, start + glued.end()
+    if word:
+        yield Token("NAME", word, start)
