@@ -1,0 +1,1 @@
+"""Tasks and their encoders inside Gymnasium, TorchRL and Stable-Baselines3."""
