@@ -65,9 +65,11 @@ class Server:
             max_retries=self.retries,
         )
 
-    def _explain(self, error: Exception) -> Exception:
+    def _explain(self, error: Any) -> Exception:
+        status = getattr(error, "status_code", None)
+        cause = f"HTTP {status} {error.body or ''}" if status else str(error)
         # Some servers quote the key that they refuse.
-        cause = textwrap.shorten(str(error).replace(self._client.api_key, "***"), 400)
-        if getattr(error, "status_code", None) in (400, 413, 422, 500) and _TOO_LONG.search(cause):
+        cause = textwrap.shorten(cause.replace(self._client.api_key, "***"), 400)
+        if status in (400, 413, 422, 500) and _TOO_LONG.search(cause):
             return TooLongError(f"the text is too long for {self.address}: {cause}")
         return ServerError(f"the request to {self.address} failed: {cause}")

@@ -1,0 +1,44 @@
+"""Batched generation in which each request has its own temperature, seed and length."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import torch
+from torch import Tensor
+
+if TYPE_CHECKING:
+    from radzoo.language.chat import Request
+
+
+def generate(
+    tokenizer: Any, network: Any, prompts: Sequence[list[int]], requests: Sequence[Request]
+) -> list[str]:
+    """Continues each tokenised prompt. Torch's global generator is neither read nor moved."""
+    inputs = tokenizer.pad({"input_ids": list(prompts)}, padding_side="left", return_tensors="pt")
+    start = inputs["input_ids"].shape[1]
+    limits = torch.tensor([request.max_tokens for request in requests], device=network.device)
+    generators = [torch.Generator().manual_seed(request.seed) for request in requests]
+
+    def perturb(_: Tensor, logits: Tensor) -> Tensor:
+        # The largest logit after Gumbel noise is a sample, so greedy search does the sampling.
+        for row, request, generator in zip(logits, requests, generators, strict=True):
+            if request.temperature:
+                gumbel = -torch.empty(len(row)).exponential_(generator=generator).log()
+                row += request.temperature * gumbel.to(row.device)
+        return logits
+
+    tokens = network.generate(
+        **inputs.to(network.device),
+        do_sample=False,
+        num_beams=1,
+        max_new_tokens=int(limits.max()),
+        logits_processor=[perturb],
+        stopping_criteria=[lambda so_far, *_, **__: so_far.shape[1] - start >= limits],
+        pad_token_id=tokenizer.pad_token_id,
+    )
+    return [
+        tokenizer.decode(row[start : start + request.max_tokens], skip_special_tokens=True)
+        for row, request in zip(tokens, requests, strict=True)
+    ]
