@@ -61,6 +61,16 @@ class Cursor:
         self.position = position + 1
         return phrase
 
+    def skip_to(self, fillers: tuple[p.Phrase, ...], *phrases: p.Phrase) -> bool:
+        """Like `take_after`, but passes only the fillers."""
+        found = self.take_after(fillers, *phrases) is not None
+        self.position -= found
+        return found
+
+    def after(self, *phrases: p.Phrase) -> bool:
+        """Whether one of these phrases was the last to be passed."""
+        return self.phrases[self.position - 1] in phrases
+
     def finish(self) -> None:
         """Checks that every word was read, and only then that every name was known."""
         self.expect(_END)
@@ -79,11 +89,11 @@ class Cursor:
     def number(self) -> str:
         """The number of a step or a part."""
         self.expect(p.NAME)
-        return self.tokens[self.position - 1].text
+        return self.tokens[self.position - 1].text.strip()
 
     def listing(self) -> Listing:
         """A list such as "tokens 1, 2 and 3" or "either token 1 or token 2"."""
-        lead = self.take(p.EITHER, p.ONE_OF, p.EACH_OF)
+        lead = self.take(p.EITHER, p.ANY_OF, p.ONE_OF, p.EACH_OF)
         members, conjunction = [self.member()], None
         while True:
             start, comma = self.position, self.take(p.COMMA)
@@ -115,9 +125,10 @@ class Cursor:
         if phrase is not p.ALL_BUT:
             return self.lexicon.empty if phrase is p.EMPTY else self.lexicon.tokens
         missing = self.member() if self.at(p.NAME, p.NOUN) else self.refuse()
-        while self.take_after((p.COMMA, p.AND, p.OR), p.NAME, p.NOUN):
-            self.position -= 1
+        while self.skip_to((p.COMMA, p.AND, p.OR), p.NAME, p.NOUN):
             missing |= self.member()
+        if self.take_after((p.COMMA, p.AND, p.OR), *_BEGINS_A_MEMBER):
+            self.refuse("it is unclear where the exceptions end")
         return self.lexicon.tokens & ~missing
 
     def alternatives(self) -> Symbols:
@@ -131,7 +142,8 @@ class Cursor:
         return listing.symbols
 
     def banned(self) -> Symbols:
-        """A list of which no member may be touched, however they are joined."""
-        if self.at(p.EACH_OF):
+        """The list after a word such as "avoid": no member may be touched, however it is joined."""
+        negative = p.is_negative(self.tokens[self.position - 1].text)
+        if self.at(p.ONE_OF) or (negative and self.at(p.EACH_OF)):
             self.refuse("it is unclear whether touching only one is allowed")
         return self.listing().symbols

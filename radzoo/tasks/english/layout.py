@@ -5,7 +5,18 @@ from collections import Counter
 import numpy as np
 
 from radzoo.tasks import automata
-from radzoo.tasks.english.plan import DONE, NEXT, RESUME, Route, Rule, Stage, Symbols, columns
+from radzoo.tasks.english.plan import (
+    DONE,
+    NEXT,
+    RESUME,
+    Plan,
+    Route,
+    Rule,
+    Stage,
+    Symbols,
+    build,
+    columns,
+)
 from radzoo.tasks.task import Task
 
 MAX_SIDE_PATH = 2
@@ -42,6 +53,13 @@ class Graph:
     def nearest(self, state: int) -> int:
         """The successor that is closest to acceptance."""
         return min(self.exits[state], key=self.distance.__getitem__)
+
+    def is_meant_by(self, plan: Plan) -> bool:
+        """Whether a guessed plan means exactly this task."""
+        try:
+            return build(plan, self.task.alphabet) == self.task
+        except ValueError:  # A wrong guess may contradict itself, or be too large to build.
+            return False
 
 
 def ignoring(task: Task, symbols: Symbols) -> Task:

@@ -16,7 +16,7 @@ _WORD = re.compile(r"\w+(?:'\w+)*+|\S")
 _PLAIN_NAME = re.compile(r"\w+(?:[ -]\w+)*+")
 # An unclosed quotation runs to the end, so that no character is scanned twice.
 _QUOTATION = re.compile(r'("(?:[^"\\]|\\.?)*+"?|“[^”]*+”?)', re.DOTALL)
-_WRAPPED = re.compile(r"""["'`“‘«„]++(.*)["'`”’»“]\.?""", re.DOTALL)  # noqa: RUF001
+_WRAPPED = re.compile(r"""["'`“‘«„](.*)["'`”’»“]\.?""", re.DOTALL)  # noqa: RUF001
 
 
 class NotUnderstoodError(ValueError):

@@ -4,9 +4,10 @@ import operator
 from collections.abc import Iterator
 from functools import reduce
 
-from radzoo.tasks.english.factoring import independent_routes, overlapping_chains
+from radzoo.tasks.english.chains import overlapping_chains
+from radzoo.tasks.english.factoring import independent_routes
 from radzoo.tasks.english.layout import Graph, ignoring, lay_out
-from radzoo.tasks.english.plan import DONE, FAIL, RESUME, START, Debt, Plan, Rule, build
+from radzoo.tasks.english.plan import DONE, FAIL, RESUME, START, Debt, Plan, Rule
 from radzoo.tasks.task import Task
 
 
@@ -41,12 +42,13 @@ def _take_out_constants(graph: Graph) -> tuple[Graph, tuple[Rule, ...]]:
 
 
 def _body(graph: Graph) -> Plan:
+    """One route, unless a guess that holds is no longer."""
     best = Plan((lay_out(graph),))
     if all(rule.then == RESUME for stage in best.routes[0] for rule in stage.rules):
         return best
-    for guesses in (_with_a_debt, independent_routes, overlapping_chains):
+    for guesses in (_with_a_debt, overlapping_chains, independent_routes):
         for plan in guesses(graph):
-            if _length(plan) <= _length(best) and _means(plan, graph.task):
+            if _length(plan) <= _length(best) and graph.is_meant_by(plan):
                 return plan
     return best
 
@@ -80,10 +82,3 @@ def _length(plan: Plan) -> int:
     stages = [stage for route in plan.routes for stage in route]
     rules = [rule for stage in stages for rule in stage.rules]
     return len(stages) + len(rules) + sum(len(rule.path) for rule in rules) + len(plan.debts)
-
-
-def _means(plan: Plan, task: Task) -> bool:
-    try:
-        return build(plan, task.alphabet) == task
-    except ValueError:  # A wrong guess may contradict itself, or be too large to build.
-        return False

@@ -1,5 +1,9 @@
 """Reads an instruction into a plan. Where a person could take it in two ways, it refuses."""
 
+from collections.abc import Callable
+from itertools import chain, pairwise
+
+from radzoo.tasks.alphabet import MAX_SYMBOLS
 from radzoo.tasks.english import phrases as p
 from radzoo.tasks.english.cursor import Cursor
 from radzoo.tasks.english.lexicon import Lexicon
@@ -18,8 +22,7 @@ from radzoo.tasks.english.plan import (
     Symbols,
 )
 
-_PLACES = {p.FINISH: DONE, p.LOSE: FAIL, p.RESTART: START}
-_DESTINATIONS = (*_PLACES, p.BACK_TO_STEP, p.ON_TO_STEP)
+_DESTINATIONS = (*chain(*p.ENDS.values()), p.LOSE, p.BACK_TO_STEP, p.ON_TO_STEP)
 _LINKS = (p.THEN, p.LATER, p.FINALLY, p.FOLLOWED_BY)
 _UNCLEAR_BAN = "it is unclear whether the ban holds for one stage or for all"
 
@@ -33,6 +36,7 @@ class Parser(Cursor):
         self.debts: list[Debt] = []
         self.one_stage_only = False  # Set by a rule that does not say how long it holds.
         self.listed = False  # Whether the body is a list of steps, parts or options.
+        self.label: p.Phrase | None = None  # What the routes are called, if there are several.
 
     def instruction(self) -> Plan:
         """The whole text."""
@@ -48,7 +52,8 @@ class Parser(Cursor):
         stages = [stage for route in routes for stage in route]
         if self.one_stage_only and len(stages) > 1:
             self.refuse('it is unclear how long a rule holds: say "never", "ever" or "throughout"')
-        if any(rule.path for rule in self.always) and (len(routes) > 1 or stages[0].every):
+        several_goals = len(routes) > 1 or any(stage.every for stage in stages)
+        if several_goals and any(rule.path for rule in self.always):
             self.refuse("it is unclear where to carry on")
         self.finish()
         return Plan(tuple(routes), any_route, tuple(self.always), tuple(self.debts))
@@ -69,14 +74,13 @@ class Parser(Cursor):
                 self.standing_condition()
             self.one_stage_only |= not lasting
             self.expect(p.STOP, p.SEMICOLON)
-            if len(self.always) + len(self.debts) > self.lexicon.empty.bit_length():
-                self.refuse("it has more standing rules than there are symbols")
+            if len(self.always) > MAX_SYMBOLS or len(self.debts) > MAX_PARTS:
+                raise ValueError("the instruction has too many rules that hold throughout")
 
     def ban_throughout(self, symbols: Symbols) -> None:
         """Records a ban. To repeat one is no contradiction."""
-        for rule in self.always:
-            symbols &= ~rule.on if rule.then == FAIL else symbols
-        self.always.append(Rule(symbols, FAIL))
+        banned = sum(rule.on for rule in self.always if rule.then == FAIL)
+        self.always.append(Rule(symbols & ~banned, FAIL))
 
     def standing_condition(self) -> None:
         """What follows "if you ever touch"."""
@@ -90,58 +94,65 @@ class Parser(Cursor):
                 return
         self.position = start
         rule = self.consequence(on)
-        if rule.then not in ((RESUME,) if rule.path else _PLACES.values()):
+        if rule.then not in ((RESUME,) if rule.path else (DONE, FAIL, START)):
             self.refuse("it is unclear what then happens to the rest of the task")
         self.always.append(rule)
 
     def body(self) -> tuple[list[Route], bool]:
         """The routes, and whether any one of them is enough."""
-        if self.take(p.EITHER):
+        if self.at(p.EITHER) or (p.OR, p.GO) in pairwise(self.phrases):
             return self.either(), True
         if heading := self.take(p.ALL_ROUTES, p.ANY_ROUTE):
             self.expect(p.STOP, p.COLON)
-            routes = self.numbered(p.PART if heading is p.ALL_ROUTES else p.OPTION)
+            self.label = p.PART if heading is p.ALL_ROUTES else p.OPTION
+            routes = self.numbered(self.label, self.route)
             if len(routes) > MAX_PARTS:
                 raise ValueError(f"the instruction has more than {MAX_PARTS} parts")
-            for stage in (stage for route in routes for stage in route):
-                if stage.then != NEXT or any(rule.then != RESUME for rule in stage.rules):
-                    self.refuse("it is unclear whether a rule is about one part or the whole")
             return routes, heading is p.ANY_ROUTE
-        steps = self.numbered(p.STEP) if self.at(p.STEP) else [self.sequence()]
-        return [self.joined(steps)], False
+        return [self.route()], False
 
     def either(self) -> list[Route]:
-        """Short options in one sentence: "go to 1 and then go to 2, or go to 3"."""
-        routes: list[Route] = []
-        set_off = False
-        while not routes or self.take_after((p.COMMA,), p.OR):
-            set_off = self.phrases[self.position - 2] is p.COMMA
-            stages = [self.clause()]
-            while self.take_after((p.AND,), p.THEN):
-                stages.append(self.clause())
-            routes.append(tuple(stages))
-        if not 2 <= len(routes) <= MAX_PARTS or (len(routes[-1]) > 1 and not set_off):
-            self.refuse("it is unclear where the options end")
+        """Short options in one sentence: "either go to 1 and then go to 2, or go to 3"."""
+        opened, set_off = self.take(p.EITHER), False
+        routes = [self.path()]
+        while self.skip_to((p.COMMA,), p.OR):
+            set_off = self.after(p.COMMA)
+            self.expect(p.OR)
+            routes.append(self.path())
+        unbounded = (len(routes[0]) > 1 and not opened) or (len(routes[-1]) > 1 and not set_off)
+        if unbounded or not 2 <= len(routes) <= MAX_PARTS:
+            self.refuse("it is unclear where the options begin and end")
         if any(stage.avoid for route in routes for stage in route):
             self.refuse(_UNCLEAR_BAN)
         self.expect(p.STOP)
-        self.listed = False
         return routes
 
-    def numbered(self, label: p.Phrase) -> list[Route]:
+    def path(self) -> Route:
+        """Simple stages joined by "and then"."""
+        stages = [self.clause()]
+        while self.take_after((p.AND,), p.THEN):
+            stages.append(self.clause())
+            if stages[-1].avoid:
+                self.refuse(_UNCLEAR_BAN)
+        return tuple(stages)
+
+    def numbered(self, label: p.Phrase, item: Callable[[], Route]) -> list[Route]:
         """A list such as "Step 1: ... Step 2: ..."."""
         self.listed = True
         items: list[Route] = []
-        while self.take(label) or not items:
-            if self.phrases[self.position - 1] is not label or self.number() != str(len(items) + 1):
+        while not items or self.at(label):
+            self.expect(label)
+            if self.number() != str(len(items) + 1):
                 self.refuse("the items must be numbered from 1, in order")
             self.expect(p.COLON)
-            items.append(self.sequence())
+            items.append(item())
         return items
 
-    def joined(self, steps: list[Route]) -> Route:
-        """The steps as one route, with each step's number replaced by its first stage."""
-        places, route = [], []
+    def route(self) -> Route:
+        """Stages, perhaps in numbered steps. A step's number becomes that of its first stage."""
+        steps = self.numbered(p.STEP, self.sequence) if self.at(p.STEP) else [self.sequence()]
+        places: list[int] = []
+        route: list[Stage] = []
         for step in steps:
             places.append(len(route))
             route += step
@@ -168,17 +179,15 @@ class Parser(Cursor):
             if self.at(p.AVOIDING, p.AVOID):
                 stages.append(self.ban_then_goal())
             else:
-                stages += self.stages(before, elided=bool(stages), whole=not sentence_start)
-            if self.take_after((p.COMMA, p.AND, p.THEN), *_DESTINATIONS):
-                self.position -= 1
+                stages += self.stages(before, may_elide=bool(stages), whole=not sentence_start)
+            if self.skip_to((p.COMMA, p.AND, p.THEN), *_DESTINATIONS):
                 stages[-1] = stages[-1]._replace(then=self.destination())
                 break
-            if self.take_after((p.STOP,), *_LINKS) and self.phrases[self.position - 2] is p.STOP:
-                sentence_start = len(stages)
-            elif self.phrases[self.position - 1] not in _LINKS and not self.take_after(
-                (p.COMMA, p.SEMICOLON, p.AND), *_LINKS
-            ):
+            if not self.skip_to((p.STOP, p.COMMA, p.SEMICOLON, p.AND), *_LINKS):
                 break
+            if p.STOP in self.phrases[self.position - 2 : self.position]:
+                sentence_start = len(stages)
+            self.expect(*_LINKS)
             self.take(p.FINALLY)
             self.take(p.COMMA)
         self.expect(p.STOP)
@@ -196,17 +205,19 @@ class Parser(Cursor):
             self.refuse(_UNCLEAR_BAN)
         return Stage(goal, avoid)
 
-    def stages(self, before: Stage | None, elided: bool, whole: bool) -> list[Stage]:
+    def stages(self, before: Stage | None, may_elide: bool, whole: bool) -> list[Stage]:
         """One clause with its ban and rules: one stage, or several "in that order".
 
         Args:
             before: The stage before it in the same sentence.
-            elided: Whether the verb may be left out, as in "go to 1 then 2".
+            may_elide: Whether the verb may be left out, as in "go to 1 then 2".
             whole: Whether the sentence holds every stage so far.
         """
         if self.at(p.STAY, p.ANY_STEP):
             return [self.clause(with_rules=True)]
-        elided = not self.take(p.GO) and (elided or self.refuse())
+        elided = may_elide and not self.at(p.GO)
+        if not elided:
+            self.expect(p.GO)
         listing = self.listing()
         order = self.take_after((p.COMMA,), p.IN_ORDER, p.ANY_ORDER)
         if not order:
@@ -215,12 +226,12 @@ class Parser(Cursor):
             self.refuse("it is unclear whether all of them are needed")
         elif order is p.IN_ORDER:
             stages = list(map(Stage, listing.members))
-        elif listing.symbols.bit_count() < sum(map(bool, listing.members)):
-            self.refuse("it is unclear whether one visit counts twice")
+        elif len(listing.members) < 2 or listing.symbols != sum(listing.members):
+            self.refuse('"in any order" needs a list of different symbols')
         else:
             stages = [Stage(listing.symbols, every=True)]
-        if self.take(p.AT_ONCE):
-            return [self.refuse() if order else self.strict(stages[0].goal, 0, with_rules=True)]
+        if not order and self.take(p.AT_ONCE):
+            return [self.strict(listing.symbols, 0, with_rules=True)]
         self.take(p.AGAIN)
         if whole and before is None:
             self.take(p.FIRST)
@@ -238,20 +249,22 @@ class Parser(Cursor):
         """What a clause says to avoid. A ban that holds throughout is recorded instead."""
         set_off = self.at(p.COMMA, p.SEMICOLON)
         fillers = (p.COMMA, p.SEMICOLON, p.AND, p.BUT)
-        if not (phrase := self.take_after(fillers, p.AVOIDING, p.AVOID, p.NEVER)):
+        if not self.skip_to(fillers, p.AVOIDING, p.AVOID, p.NEVER):
             return 0
-        if self.take(p.THE_OTHERS):
-            avoid = self.refuse(_UNCLEAR_BAN) if several else self.lexicon.tokens & ~goal
-            lasting = phrase is p.NEVER and self.refuse(_UNCLEAR_BAN)
+        # In "go to 1, avoid 2, then go to 3" the ban is a clause of its own.
+        adrift = self.at(p.AVOID) and not self.after(p.AND, p.BUT)
+        lasting = self.expect(p.AVOIDING, p.AVOID, p.NEVER) is p.NEVER
+        if not (lasting or several) and self.take(p.THE_OTHERS):
+            avoid = self.lexicon.tokens & ~goal
         else:
             avoid = self.banned()
-            lasting = bool(self.take(p.THROUGHOUT)) or phrase is p.NEVER
+            lasting |= bool(self.take(p.THROUGHOUT))
+        closes = self.at(p.STOP) and self.phrases[self.position + 1] not in _LINKS
         if not lasting:
-            if before and not before.avoid and (elided or set_off):
+            if (before and not before.avoid and (elided or set_off)) or (adrift and not closes):
                 self.refuse(_UNCLEAR_BAN)
             self.take(p.MEANWHILE)
             return avoid
-        closes = self.at(p.STOP) and self.phrases[self.position + 1] not in _LINKS
         if self.listed or not (whole and closes) or (before and not (elided or set_off)):
             self.refuse(_UNCLEAR_BAN)
         self.ban_throughout(avoid)
@@ -312,24 +325,21 @@ class Parser(Cursor):
         if self.at(*_DESTINATIONS):
             return Rule(on, self.destination())
         instead = self.take(p.INSTEAD)
-        path = [self.clause()]
-        while self.take_after((p.AND,), p.THEN):
-            path.append(self.clause())
-            if path[-1].avoid:
-                self.refuse(_UNCLEAR_BAN)
+        path = self.path()
         if not (instead or self.take(p.INSTEAD)):
             self.take(p.COMMA)
             self.expect(p.CARRY_ON, p.NOTHING_COUNTS)
-            return Rule(on, RESUME, tuple(path))
-        if not self.take_after((p.COMMA, p.AND, p.THEN), *_DESTINATIONS):
-            return Rule(on, NEXT, tuple(path))
-        self.position -= 1
-        return Rule(on, self.destination(), tuple(path))
+            return Rule(on, RESUME, path)
+        elsewhere = self.skip_to((p.COMMA, p.AND, p.THEN), *_DESTINATIONS)
+        return Rule(on, self.destination() if elsewhere else NEXT, path)
 
     def destination(self) -> int:
         """An end of the task, its start, or the index of a step."""
-        if (phrase := self.expect(*_DESTINATIONS)) in _PLACES:
-            return _PLACES[phrase]
+        # Within one route of several, "start over" could mean that route or the whole task.
+        finish, restart = p.ENDS[self.label]
+        places = {finish: DONE, restart: START} | ({} if self.label else {p.LOSE: FAIL})
+        if (phrase := self.expect(*places, p.BACK_TO_STEP, p.ON_TO_STEP)) in places:
+            return places[phrase]
         number = self.number()
         if not (self.listed and number.isdecimal() and len(number) < 10 and int(number)):
             self.refuse("there is no such step")

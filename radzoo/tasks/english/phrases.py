@@ -24,6 +24,11 @@ class Token(NamedTuple):
     symbol: int = 0
 
 
+def is_negative(ban: str) -> bool:
+    """Whether a ban is worded like "do not touch" rather than like "avoid"."""
+    return ban.startswith(("without", "do not", "don't", "never", "while not"))
+
+
 def _each(beginnings: str, endings: str) -> str:
     return "|".join(f"{a} {b}" for a in beginnings.split("|") for b in endings.split("|"))
 
@@ -42,13 +47,12 @@ PLEASE = Phrase("please")
 
 # Sets of symbols.
 NOUN = Phrase("token", "tokens|symbol|symbols|letter|letters|the|token number")
-ONE_OF = Phrase("any of|one of", "any one of|either of|at least one of")
+ANY_OF = Phrase("any of", "either of")
+ONE_OF = Phrase("one of|any one of", "at least one of")
 EACH_OF = Phrase("each of|all of", "both|both of")
 EMPTY = Phrase("an empty cell", "empty cells|any empty cell")
 ANY_TOKEN = Phrase("any token")
-ALL_BUT = Phrase(
-    "any token other than|any token except", "any token but|all tokens except|every token except"
-)
+ALL_BUT = Phrase("any token other than|any token except", "any token but")
 THE_OTHERS = Phrase("all other tokens|every other token", "any other token|all the other tokens")
 
 # Stages.
@@ -120,6 +124,17 @@ ANY_ROUTE = Phrase(
     "complete at least one of these options, working on as many as you like"
 )
 PART, OPTION = Phrase("part"), Phrase("option")
+FINISH_PART = Phrase("this part is done|this part is complete")
+FINISH_OPTION = Phrase("this option is done|this option is complete")
+RESTART_PART = Phrase("start this part over|begin this part again")
+RESTART_OPTION = Phrase("start this option over|begin this option again")
+
+ENDS = {
+    None: (FINISH, RESTART),
+    PART: (FINISH_PART, RESTART_PART),
+    OPTION: (FINISH_OPTION, RESTART_OPTION),
+}
+"""How to finish and how to restart: the whole task, or the route that has this label."""
 
 # The trivial tasks.
 ACHIEVED = Phrase(

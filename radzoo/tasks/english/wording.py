@@ -32,6 +32,7 @@ class Writer:
         self.lexicon, self.rng = lexicon, rng
         self.noun = self.pick(["token", "token", "token", ""]) if lexicon.labelled else ""
         self.steps: dict[int, int] = {}  # The number of each stage that begins a labelled step.
+        self.label: p.Phrase | None = None  # What the routes are called, if there are several.
 
     def instruction(self, plan: Plan) -> str:
         """The whole text."""
@@ -63,11 +64,11 @@ class Writer:
         if plan.any_route and short and not self.chance(0.3):
             options = [" and then ".join(map(self.clause, route)) for route in plan.routes]
             return [_sentence("either " + ", or ".join(options))]
-        heading, label = (p.ANY_ROUTE, "Option") if plan.any_route else (p.ALL_ROUTES, "Part")
-        return [_sentence(self.say(heading))] + [
-            f"{label} {number}: {self.sequence(route, 0, len(route))}"
-            for number, route in enumerate(plan.routes, start=1)
-        ]
+        heading, self.label = (p.ANY_ROUTE, p.OPTION) if plan.any_route else (p.ALL_ROUTES, p.PART)
+        sentences = [_sentence(self.say(heading))]
+        for number, route in enumerate(plan.routes, start=1):
+            sentences += [f"{self.say(self.label).title()} {number}:", *self.steps_of(route)]
+        return sentences
 
     def steps_of(self, route: Route) -> list[str]:
         """The sentences for a route, in labelled steps only if something must refer to one."""
@@ -77,6 +78,7 @@ class Writer:
                 starts |= {stage.then, index}
         later = sorted(index for index in starts if 0 < index < len(route))
         if not later:
+            self.steps = {}
             return [self.sequence(route, 0, len(route))]
         self.steps = {index: number for number, index in enumerate([0, *later], start=1)}
         return [
@@ -198,15 +200,15 @@ class Writer:
 
     def destination(self, then: int, index: int) -> str:
         """Where to go from the stage at `index`."""
-        if then in (DONE, START):
-            return self.say(p.FINISH if then == DONE else p.RESTART)
+        if then == DONE or (then == START and not self.steps):
+            finish, restart = p.ENDS[self.label]
+            return self.say(finish if then == DONE else restart)
         return f"{self.say(p.ON_TO_STEP if then > index else p.BACK_TO_STEP)} {self.steps[then]}"
 
     def avoidance(self, phrase: p.Phrase, symbols: Symbols) -> str:
         """One avoids "1 and 2", but does not touch "1 or 2"."""
         verb = self.say(phrase)
-        negative = verb.startswith(("without", "do not", "never"))
-        return f"{verb} {self.symbols(symbols, 'or' if negative else 'and')}"
+        return f"{verb} {self.symbols(symbols, 'or' if p.is_negative(verb) else 'and')}"
 
     def symbols(self, symbols: Symbols, conjunction: str = "or", varied: bool = False) -> str:
         """A set: its members, or what it lacks where that is much shorter."""
@@ -225,7 +227,7 @@ class Writer:
             names = [self.names(1 << column, "") for column in columns(members)]
             return _join([*names, self.say(p.EMPTY)], conjunction)
         if varied and count > 1 and self.chance(0.3):
-            lead = "either" if count == 2 else self.say(p.ONE_OF)
+            lead = "either" if count == 2 else self.say(self.pick([p.ANY_OF, p.ONE_OF]))
             return f"{lead} {self.names(members, 'or' if count == 2 else 'and')}"
         return self.names(members, conjunction)
 
