@@ -90,7 +90,8 @@ def _necessary(graph: Graph) -> list[Chain]:
 
 def _sufficient(graph: Graph) -> list[Chain]:
     """Chains whose completion is accepted: each a shortest word not yet covered, widened."""
-    task, chains = graph.task, []
+    task = graph.task
+    chains: list[Chain] = []
     while word := task.counterexample(build(_plan(chains, True), task.alphabet)):
         if len(chains) == MAX_CHAINS or len(word) > MAX_LENGTH or not task.accepts(word):
             raise _TooTangledError
