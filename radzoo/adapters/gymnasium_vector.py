@@ -79,9 +79,9 @@ class VectorTaskWrapper(VectorWrapper):
         observations, infos = self.env.reset(seed=seed, options=options or None)
         seeds = seed if isinstance(seed, list | tuple) else self._seeds(seed)
         tasks = dict(enumerate(self._tasks))
-        for index in np.flatnonzero(mask).tolist():
-            if seeds[index] is not None:
-                self._rngs[index] = task_generator(seeds[index])
+        for index in _where(mask):
+            if (own_seed := seeds[index]) is not None:
+                self._rngs[index] = task_generator(own_seed)
             tasks[index] = self._progression.begin(self._rngs[index], chosen[index])
         self._tasks = list(tasks.values())
         self._ended[mask] = self._env_ended[mask] = False
@@ -98,7 +98,7 @@ class VectorTaskWrapper(VectorWrapper):
         rewards = np.zeros(self.num_envs)
         rows = list(iterate(self.env.observation_space, observations))
         row_infos = [_info_of(infos, index) for index in range(self.num_envs)]
-        for index in np.flatnonzero(~restarting):
+        for index in _where(~restarting):
             row, info = rows[index], row_infos[index]
             if self._mode == AutoresetMode.SAME_STEP and env_ended[index]:
                 row, info = info["final_obs"], info.get("final_info", {})
@@ -113,14 +113,14 @@ class VectorTaskWrapper(VectorWrapper):
         finals = {}
         if self._mode == AutoresetMode.SAME_STEP:
             restarting, ours = ended, ended & ~env_ended
-            finals = {i: self._final(i, rows[i], row_infos[i]) for i in np.flatnonzero(ended)}
+            finals = {i: self._final(i, rows[i], row_infos[i]) for i in _where(ended)}
         if ours.any():
             observations = self._reset_some(ours, deepcopy(rows), row_infos)
         if ours.any() or finals:
             infos = {}
             for index, info in enumerate(row_infos):
                 infos = self._add_info(infos, info | finals.get(index, {}), index)
-        for index in np.flatnonzero(restarting):
+        for index in _where(restarting):
             self._tasks[index] = self._progression.begin(self._rngs[index])
         self._ended, self._env_ended = ended, env_ended
         observations, infos = self._report(observations, infos)
@@ -150,12 +150,17 @@ class VectorTaskWrapper(VectorWrapper):
                     "episode alone: build it with make_vec(..., vectorization_mode='sync')"
                 )
         space = self.env.single_observation_space
-        return concatenate(space, rows, create_empty_array(space, self.num_envs))
+        batch: Any = create_empty_array(space, self.num_envs)
+        return concatenate(space, rows, batch)
 
     def _report(self, observations: Any, infos: Info) -> tuple[Any, Info]:
         vectors = self._progression.vectors(self._tasks)
         tasks = {"task": np.array(self._tasks, object), "_task": np.ones(self.num_envs, np.bool_)}
         return {"observation": observations, "task": vectors}, infos | tasks
+
+
+def _where(flags: Flags) -> list[int]:
+    return flags.nonzero()[0].tolist()
 
 
 def _info_of(infos: Info, index: int) -> Info:

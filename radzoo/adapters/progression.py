@@ -28,14 +28,7 @@ class Step(NamedTuple):
 class Progression:
     """Draws tasks, advances them and embeds them. It holds no episode, so many can share it.
 
-    Args:
-        labeller: Gives each step's symbol: a name, an index, or None.
-        tasks: A task, a list or `TaskSet` of them, a sampler, or any function from a NumPy
-            generator to a task. Tasks that are achieved or failed already are passed over.
-        encoder: A module from a list of tasks to a tensor, or a name for `radzoo.load`.
-        achieved_reward: The reward for the step that achieves the task.
-        failed_reward: The reward for the step that fails it.
-        env_reward_weight: How much of the environment's own reward is added.
+    `TaskWrapper` describes the arguments.
 
     Attributes:
         alphabet: The alphabet of every task.

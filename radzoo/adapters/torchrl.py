@@ -17,19 +17,10 @@ class TaskTransform(Transform):
 
     The environment may be batched; it has one `"reward"` and one `"done"` for each member.
 
-    Args:
-        labeller: `labeller(observation, info)` gives each step's symbol: a name, an index into
-            the alphabet, or None. It sees one environment at a time, and `info` is the whole
-            tensordict that the step returned for that one.
-        tasks: A task, a list or `TaskSet` of them, a sampler, or any function from a NumPy
-            generator to a task. Tasks that are achieved or failed already are passed over.
-        encoder: A module from a list of tasks to a tensor, or a name for `radzoo.load`.
-        achieved_reward: The reward for the step that achieves the task.
-        failed_reward: The reward for the step that fails it.
-        env_reward_weight: How much of the environment's own reward is added.
-        observation_key: Where the labeller's observation is.
-        seed: Fixes the sequence of tasks, which `env.set_seed` cannot, as it passes transforms by.
-            By default they are drawn from torch's global generator.
+    The arguments are `TaskWrapper`'s, with two more. The labeller sees one environment at a time:
+    the entry at `observation_key` and, as its info, the whole tensordict that the step returned.
+    `seed` fixes the sequence of tasks, which `env.set_seed` cannot, as it passes transforms by;
+    without it they are drawn from torch's global generator.
 
     Attributes:
         tasks: The task that remains in each environment, in row-major order.

@@ -79,7 +79,7 @@ def to_svg(task: Task) -> str | None:
 def _edge_labels(task: Task) -> dict[Pair, str]:
     """A label for each connected pair of states. The sinks' own loops are left out."""
     names = [_printable(name) for name in task.alphabet] + [_NO_SYMBOL] * (not task.waits)
-    labels = {}
+    labels: dict[Pair, str] = {}
     for state, row in enumerate(task.table.tolist()):
         if task.outcomes[state]:
             continue

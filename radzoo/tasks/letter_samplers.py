@@ -98,13 +98,7 @@ class ConjunctionSampler(Sampler):
 class PartiallyOrderedSampler(ConjunctionSampler):
     """Chains `F (s1 & F (s2 ...))`, where a stage shares no symbol with the one before.
 
-    Args:
-        alphabet: The symbols' names, or how many there are.
-        min_chains: The fewest chains.
-        max_chains: The most chains.
-        min_stages: The shortest chain.
-        max_stages: The longest chain.
-        either_chance: The chance that a stage is either of two symbols, rather than one.
+    With probability `either_chance`, a stage is either of two symbols rather than one.
     """
 
     def __init__(

@@ -37,7 +37,7 @@ KEY.2: /(?!Alias:|Acceptance:|State:)[A-Za-z_][\w.-]*:/
 WORD: /(?![\w.-]*:)[A-Za-z_][\w.]*(-[\w.]+)*/
 ALIAS: /@[\w-]+/
 NUMBER: /[0-9]{1,9}(?![0-9])/
-STRING: /"([^"\\]|\\.)*"/s
+STRING: /"(?:[^"\\]++|\\.)*+"/s
 LABEL: /\[[^\[\]]*\]/
 %ignore /\s+/
 %ignore /\/\*.*?\*\//s
@@ -94,7 +94,8 @@ class _Header:
 
     def __init__(self, items: list[Any]) -> None:
         values: dict[str, list[Any]] = {}
-        aliases, self.properties = [], set()
+        aliases = []
+        self.properties: set[str] = set()
         for item in items:
             first, *rest = item.children
             key = first[:-1] if item.data == "item" else item.data.capitalize()
@@ -198,7 +199,7 @@ def _add_state(automaton: Automaton, header: _Header, *parts: Any) -> None:
         if label or state_label:
             steps = header.steps(label or state_label)
         elif len(edges) != 2**n_names:
-            raise _error(target, f"edges with no labels must number {2**n_names:.6g} for a state")
+            raise _error(target, f"edges with no labels must number 2^{n_names} for a state")
         else:  # implicit labels: the edge's index is the valuation
             steps = 1 << n_names if index == 0 else index * (index.bit_count() == 1)
         edge = Edge(header.state(target), header.marks(marks) | automaton.marked[state])
@@ -224,7 +225,10 @@ def _syntax_tree(text: str) -> Tree[Any]:
         raise ValueError(f"the HOA is too long: the limit is {MAX_CHARACTERS:,} characters")
     if _AUTOMATA.search(text):
         raise ValueError("the file holds several automata, but a task is one")
+    check_size(text.count("State:"), 0)  # before the seconds that parsing so many would take
     text = text.removeprefix("\ufeff")
+    if not text.strip():
+        raise ValueError("the HOA is empty")
     try:
         return _parser().parse(text, "automaton")
     except UnexpectedInput as error:

@@ -40,7 +40,7 @@ def parse(text: str, alphabet: Alphabet | None = None) -> Formula:
     if not tokens:
         raise ValueError("the formula is empty")
     try:
-        tree = _parser().parse(tokens)  # type: ignore[arg-type]
+        tree = _parser().parse(tokens)
     except UnexpectedToken as error:
         ended = error.token.type == "$END"
         problem = _complaint(error, ended) + _quoting_hint(tokens, alphabet)

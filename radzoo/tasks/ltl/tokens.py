@@ -55,6 +55,7 @@ _PIECE = re.compile(
     r"""|(?P<quoted>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|“[^“”\n]*+”)"""
     r"|(?P<stray>\S)"
 )
+_JUDGED_CHARACTERS = 2_000
 _GLUED = re.compile(r"(?:WX|[FGX])+")
 
 
@@ -86,7 +87,7 @@ def looks_like_formula(text: str) -> bool:
         >>> looks_like_formula("F (a & F b"), looks_like_formula("Reach 3 & then 5!")
         (True, False)
     """
-    pieces = tokenise(clean(text).rstrip().rstrip("!"))
+    pieces = tokenise(clean(text.strip()[:_JUDGED_CHARACTERS]).rstrip("!"))
     tokens = [token for token in pieces if token.type not in ("STRAY", "_OPEN", "_CLOSE")]
     # Prose has a word followed by another with no operator between, most tellingly at its start.
     prose = [a.type == "NAME" and _is_word(a) and b.type in _OPERANDS for a, b in pairwise(tokens)]
