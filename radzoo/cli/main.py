@@ -16,6 +16,7 @@ COMMANDS = {
     "validate": ("fit", "score a run on its validation tasks"),
     "test": ("fit", "score a run on its test tasks"),
     "export": ("export", "turn a run into a model folder"),
+    "study": ("study", "run the paper's study with its controls, and write a report"),
     "synthesize": ("synthesize", "make verified pairs of tasks and instructions"),
     "import-paper": ("import_paper", "convert one of the paper's .pkl sets to JSON Lines"),
 }

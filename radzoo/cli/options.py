@@ -19,29 +19,19 @@ def add_trust(parser: argparse.ArgumentParser) -> None:
 
 
 def add_text_options(parser: argparse.ArgumentParser) -> None:
-    """Says where a text head gets vectors that the tasks do not bring."""
-    parser.add_argument(
-        "--vectors", metavar="FILE", help="a task set with more text vectors, for a text head"
-    )
-    parser.add_argument(
-        "--live", action="store_true", help="let a text head run its embedder for missing vectors"
-    )
-    parser.add_argument(
-        "--server", metavar="URL", help="an OpenAI-compatible server for the embedder; implies --live"
-    )
+    """Lets a text head embed tasks that come with no vector."""
+    add = parser.add_argument
+    add("--live", action="store_true", help="let a text head run its embedder for missing vectors")
+    add("--server", metavar="URL", help="an OpenAI-compatible server for that; implies --live")
 
 
-def apply_text_options(model: Any, args: argparse.Namespace) -> None:
-    """Gives the options of `add_text_options` to the model's text heads."""
+def connect_text_heads(model: Any, args: argparse.Namespace) -> None:
+    """Applies the options of `add_text_options`."""
     from radzoo.nn import TextHead
-    from radzoo.tasks.sources import load_tasks
 
-    heads = [part for part in model.modules() if isinstance(part, TextHead)]
-    for head in heads:
-        if args.live or args.server:
-            head.connect(args.server)
-        if args.vectors:
-            head.study(load_tasks(args.vectors))
+    for part in model.modules():
+        if isinstance(part, TextHead) and (args.live or args.server):
+            part.connect(args.server)
 
 
 def look_in_working_folder() -> None:

@@ -8,5 +8,5 @@ from radzoo.envs.world import World
 
 __all__ = ["LetterWorld", "Product", "TokenWorld", "World"]
 
-gymnasium.register("radzoo/TokenEnv-v0", "radzoo.envs.gymnasium_env:token_env")
-gymnasium.register("radzoo/LetterWorld-v0", "radzoo.envs.gymnasium_env:letter_world")
+gymnasium.register("radzoo/TokenEnv-v0", "radzoo.envs.gymnasium_env:TokenEnv")
+gymnasium.register("radzoo/LetterWorld-v0", "radzoo.envs.gymnasium_env:LetterEnv")

@@ -10,10 +10,9 @@ from torch import Tensor, nn
 from radzoo.envs.bisimulation_game import BisimulationGame
 from radzoo.modules.base import ZooModule, annealing, require_positive
 from radzoo.modules.flat_adam import FlatAdam
+from radzoo.nn.indexing import rows
 from radzoo.nn.task_encoder import TaskEncoder, unit_distance
 from radzoo.rl.audit import one_edge_distances
-from radzoo.rl.rollout import rows
-from radzoo.tasks.automata import steps_to_acceptance
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.samplers import mutate
 
@@ -25,8 +24,8 @@ class Bisimulation(ZooModule):
 
     - value: Equation 4 matches the game's exact value, and on a log scale never falls below it;
     - symbol: a head names the best symbol to play, which is the game's policy;
-    - effect: fixed directions give what each symbol does to the task right now. Distances alone
-      would be met by a hash, from which a policy cannot generalise.
+    - effect: fixed directions give what each symbol does to the task right now, and the task's
+      length. Distances alone would be met by a hash, from which a policy cannot generalise.
 
     Args:
         encoder: The encoder to train.
@@ -140,12 +139,17 @@ class Bisimulation(ZooModule):
         context = (left + right) / self.effect_scale
         # Both orders of the pair, since the best symbol does not depend on which comes first.
         logits = sum(self.symbol_head(torch.cat([c, context], 1)) for c in (contrast, -contrast))
-        effects = self.model.tensor(symbol_effects(batch))
+        steps = batch.steps_left
+        lengths = np.where(steps < 0, 0, 0.5 * np.log2(np.maximum(steps, 0.25)))
+        effects = self.model.tensor(np.column_stack([batch.effects, lengths])).float()
         losses = {
             "value": (distance - target).square().mean(),
             "separation": (target / (distance + 1e-6)).log().relu().square().mean(),
             "symbol": nn.functional.cross_entropy(logits, best_moves / best_moves.sum(1, True)),
-            "effect": (vectors @ self.effect_axes / self.effect_scale - effects).square().sum(1).mean(),
+            "effect": (vectors @ self.effect_axes / self.effect_scale - effects)
+            .square()
+            .sum(1)
+            .mean(),
         }
         return losses | {"loss": sum(self.weights[name] * loss for name, loss in losses.items())}
 
@@ -173,16 +177,3 @@ class Bisimulation(ZooModule):
             "collisions": (distances < 1e-3).mean(1).max(),
             "nearest": np.quantile(distances, 0.01, axis=1).min(),
         }
-
-
-def symbol_effects(batch: TaskBatch) -> NDArray[np.float32]:
-    """For each state, what each symbol does to its task, and last how long the task still is.
-
-    A symbol counts +1 if it brings acceptance closer, -1 if it fails the task, -1/2 if it sets the
-    task back, and 0 otherwise.
-    """
-    steps = steps_to_acceptance(batch.successors, batch.outcomes)
-    now, after = steps[:, None], steps[batch.successors[:, :-1]]
-    effects = np.select([after < 0, after < now, after > now], [-1, 1, -0.5], 0)
-    length = np.where(steps < 0, 0, 0.5 * np.log2(np.maximum(steps, 0.25)))
-    return np.column_stack([effects, length]).astype(np.float32)

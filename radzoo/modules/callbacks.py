@@ -26,6 +26,7 @@ class KeepLatest(Checkpoint):
 
     def __init__(self, every_seconds: float = 30.0) -> None:
         self.every_seconds, self.interrupted = every_seconds, False
+        self.saved: Path | None = None
         self._handler: Any = None
 
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
@@ -45,6 +46,7 @@ class KeepLatest(Checkpoint):
             if trainer.is_global_zero:
                 with atomically(self.path) as scratch:
                     trainer.save_checkpoint(scratch, weights_only=False)
+                self.saved = self.path
             else:  # it takes part in gathering the state, and writes nothing
                 trainer.save_checkpoint(self.path, weights_only=False)
             self._saved_at = time.monotonic()
@@ -63,7 +65,7 @@ class KeepLatest(Checkpoint):
 
 
 class StepProgress(Callback):
-    """One bar for the whole run, counted in steps. Off a terminal, it prints a line now and then."""
+    """One bar for the whole run, counted in steps. Off a terminal, a line now and then."""
 
     SHOWN = ("train/success", "val/success", "train/loss", "val/collisions", "val/accuracy")
 

@@ -12,9 +12,10 @@ from radzoo.envs.world import World
 from radzoo.modules.base import ZooModule, annealing, require_positive
 from radzoo.modules.flat_adam import FlatAdam
 from radzoo.nn import Agent, ConvPolicy, Policy, TaskEncoder
+from radzoo.nn.indexing import rows
 from radzoo.rl.evaluation import run_episodes
 from radzoo.rl.objective import REPORTED, ClippedObjective, Targets, make_targets
-from radzoo.rl.rollout import Rollout, collect, rows
+from radzoo.rl.rollout import Rollout, collect
 from radzoo.tasks.alphabet import require_same
 from radzoo.tasks.batch import Indices, TaskBatch
 
@@ -169,31 +170,27 @@ class PPO(ZooModule):
         optimizer: Any = self.optimizers(use_pl_optimizer=False)
         rate = self.learning_rate * annealing(self.steps_done, self.anneal_steps)
         optimizer.param_groups[0]["lr"] = rate
-        views, states, frozen = (
-            rollout.views.ravel(),
-            rollout.states.ravel(),
-            self.model.head.frozen,
-        )
+        policy, views, states = self.model.policy, rollout.views.ravel(), rollout.states.ravel()
+        look, read = policy.lookout(rollout.observations), self._reader()
+        average = self.trainer.strategy.reduce
         for _ in range(self.epochs):
             order = self.rng.permutation(len(views))
             shuffled = (rows(column, order).chunk(self.minibatches) for column in targets)
             for steps, *columns in zip(order.reshape(self.minibatches, -1), *shuffled, strict=True):
-                outputs = self._outputs(rollout.observations, views[steps], states[steps], frozen)
-                minibatch = Targets(*columns)
-                gradients = self.objective(*outputs, minibatch)
-                optimizer.descend(
-                    outputs, gradients, self.max_grad_norm, self.trainer.strategy.reduce
-                )
-        return *outputs, minibatch
+                logits, values = policy(look(views[steps]), read(states[steps]))
+                gradients = self.objective(logits, values, minibatch := Targets(*columns))
+                optimizer.descend((logits, values), gradients, self.max_grad_norm, average)
+        return logits, values, minibatch
 
-    def _outputs(
-        self, observations: Tensor, views: Indices, states: Indices, frozen: bool
-    ) -> tuple[Tensor, Tensor]:
-        """Logits and values, passing each distinct observation and task through the network once."""
+    def _reader(self) -> Callable[[Indices], Tensor]:
+        """From states to the policy's features: looked up, unless the head is being trained."""
         assert self._embedded is not None
-        policy, (batch, vectors) = self.model.policy, self._embedded
-        views, view_of_step = np.unique(views, return_inverse=True)
-        states, state_of_step = np.unique(states, return_inverse=True)
-        seen = policy.see(rows(observations, views))
-        read = policy.read(rows(vectors, states)) if frozen else self.model.read(batch, states)
-        return policy(rows(seen, view_of_step), rows(read, state_of_step))
+        agent, (batch, vectors) = self.model, self._embedded
+        if agent.head.frozen:
+            return lambda states: agent.policy.read(rows(vectors, states))
+
+        def read(states: Indices) -> Tensor:
+            distinct, position = np.unique(states, return_inverse=True)
+            return rows(agent.read(batch, distinct), position)
+
+        return read

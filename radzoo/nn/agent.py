@@ -81,12 +81,8 @@ class Agent(nn.Module):
 
     @torch.no_grad()
     def embed_all(self, batch: TaskBatch) -> Tensor:
-        """The head's vector of every state of a batch. Nobody acts in decided ones: they get 0."""
-        undecided = np.flatnonzero(batch.outcomes == 0)
-        vectors = self.head.encode(batch, undecided).to(self.device)
-        table = vectors.new_zeros(len(batch.outcomes), *vectors.shape[1:])
-        table[undecided] = vectors
-        return table
+        """The head's vector of every state of a batch, on the policy's device."""
+        return self.head.encode_all(batch).to(self.device)
 
     def choose(self, logits: Tensor, generator: np.random.Generator | None) -> Indices:
         """Actions from logits, in this agent's mode."""

@@ -1,13 +1,18 @@
 """Actor-critic networks over an observation and a task's vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from radzoo.envs.grid import GridWorld
 from radzoo.envs.world import World
+from radzoo.nn.indexing import rows
+from radzoo.nn.patches import MAX_PIXELS, Patches
+from radzoo.tasks.batch import Indices
 
 
 class Policy(nn.Module):
@@ -33,6 +38,15 @@ class Policy(nn.Module):
     def see(self, observations: Tensor) -> Tensor:
         """Features of observations."""
         raise NotImplementedError
+
+    def lookout(self, observations: Tensor) -> Callable[[Indices], Tensor]:
+        """Prepares to `see` many selections from the same observations, as the weights change."""
+
+        def look(views: Indices) -> Tensor:
+            distinct, position = np.unique(views, return_inverse=True)
+            return rows(self.see(rows(observations, distinct)), position)
+
+        return look
 
     def read(self, vectors: Tensor) -> Tensor:
         """Features of task vectors."""
@@ -69,13 +83,13 @@ class ConvPolicy(Policy):
         self.channels, self.width = list(channels), width
         self.channels_last = isinstance(world, GridWorld) and world.letter_layout
         shape = world.observation_space.shape
-        planes, rows, columns = (shape[2], *shape[:2]) if self.channels_last else shape
+        planes, height, length = (shape[2], *shape[:2]) if self.channels_last else shape
         self.convolutions = nn.Sequential()
         for before, after in pairwise([planes, *channels]):
             self.convolutions += nn.Sequential(
                 _orthogonal(nn.Conv2d(before, after, 2)), nn.ReLU(True)
             )
-        n_features = channels[-1] * (rows - len(channels)) * (columns - len(channels))
+        n_features = channels[-1] * (height - len(channels)) * (length - len(channels))
         # The first layers of both MLPs, side by side, split into their two kinds of input.
         first = torch.cat(
             [_orthogonal(nn.Linear(n_features + task_dim, width)).weight for _ in "ac"]
@@ -94,6 +108,14 @@ class ConvPolicy(Policy):
         images = observations.permute(0, 3, 1, 2) if self.channels_last else observations
         images = images.to(torch.float32, memory_format=torch.channels_last)
         return self.from_image(self.convolutions(images).permute(0, 2, 3, 1).flatten(1))
+
+    def lookout(self, observations: Tensor) -> Callable[[Indices], Tensor]:
+        """With few observations, as on one map, they also share most of their patches."""
+        images = observations if self.channels_last else observations.permute(0, 2, 3, 1)
+        if images[..., 0].numel() > MAX_PIXELS:
+            return super().lookout(observations)
+        patches, layers = Patches(images, len(self.channels)), list(self.convolutions)[::2]
+        return lambda views: rows(self.from_image(patches.convolve(layers)), views)
 
     def read(self, vectors: Tensor) -> Tensor:
         """The task's share of the first layers."""
@@ -147,6 +169,10 @@ class SymbolGridPolicy(Policy):
             else self.codes @ planes.flatten(2)
         )
         return cells.long()
+
+    def lookout(self, observations: Tensor) -> Callable[[Indices], Tensor]:
+        """No weights are involved in seeing, so it is done once."""
+        return partial(rows, self.see(observations))
 
     def read(self, vectors: Tensor) -> Tensor:
         """A colour for empty cells, one for each symbol, and their mean for the task as a whole."""

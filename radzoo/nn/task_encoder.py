@@ -35,6 +35,14 @@ class TaskEncoder(nn.Module):
         """The vectors of the tasks that remain in some states of a batch."""
         return self.embed([batch.remainder(state) for state in states])
 
+    def encode_all(self, batch: TaskBatch) -> Tensor:
+        """A vector for every state of a batch. Nobody acts in decided ones, so they get zeros."""
+        undecided = np.flatnonzero(batch.outcomes == 0)
+        vectors = self.encode(batch, undecided)
+        table = vectors.new_zeros(len(batch.outcomes), *vectors.shape[1:])
+        table[undecided] = vectors
+        return table
+
     def encode_text(self, sentences: list[str], alphabet: Alphabet | None = None) -> Tensor:
         """The vectors of instructions. Most encoders need ones that the exact reader knows."""
         from radzoo.tasks.english import read

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from radzoo.envs.product import Product
 from radzoo.envs.world import World
 from radzoo.nn.agent import Agent
+from radzoo.nn.indexing import rows
 from radzoo.rl.optimum import fewest_steps
-from radzoo.rl.rollout import rows
 from radzoo.tasks.batch import Indices, TaskBatch
 
 Scores = dict[str, float | None]

@@ -1,5 +1,6 @@
 """Advantages and the clipped PPO loss, both from TorchRL."""
 
+import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -82,18 +83,13 @@ class ClippedObjective:
             normalize_advantage=True,
             functional=False,
         )
-        self._traces: dict[torch.Size, Callable[..., list[Tensor]]] = {}
+        self._traces: dict[torch.Size, Callable[..., tuple[Tensor, ...]]] = {}
 
-    def __call__(self, logits: Tensor, values: Tensor, targets: Targets) -> list[Tensor]:
+    def __call__(self, logits: Tensor, values: Tensor, targets: Targets) -> tuple[Tensor, ...]:
         """The gradients for `logits` and for `values`."""
         inputs = (logits.detach(), values.detach(), *targets)
         if logits.shape not in self._traces:
-            self.loss.to(logits.device)
-            # The only branches on data are on settings, and on whether the entropy is finite.
-            trace = make_fx(self._gradients, _error_on_data_dependent_ops=False)(*inputs)
-            trace.graph.eliminate_dead_code()
-            trace.recompile()
-            self._traces[logits.shape] = trace.forward
+            self._traces[logits.shape] = self._trace(inputs)
         return self._traces[logits.shape](*inputs)
 
     def terms(self, logits: Tensor, values: Tensor, targets: Targets) -> TensorDict:
@@ -101,8 +97,21 @@ class ClippedObjective:
         data = {"actor_output": logits, "critic_output": values, **targets._asdict()}
         return self.loss(TensorDict(data, [len(logits)]))
 
-    def _gradients(self, *inputs: Tensor) -> list[Tensor]:
+    def _trace(self, inputs: tuple[Tensor, ...]) -> Callable[..., tuple[Tensor, ...]]:
+        self.loss.to(inputs[0].device)
+        # The only branches on data are on settings, and on whether the entropy is finite.
+        graph = make_fx(self._gradients, _error_on_data_dependent_ops=False)(*inputs)
+        graph.graph.eliminate_dead_code()
+        graph.recompile()
+        with warnings.catch_warnings(action="ignore"):
+            # Deprecated, but the one way to run the list outside Python without a C++ compiler.
+            traced = torch.jit.trace(graph, inputs, check_trace=False)
+        for _ in range(3):  # it optimises itself over its first calls, which resuming must not see
+            traced(*inputs)
+        return traced.forward
+
+    def _gradients(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         outputs = [output.detach().requires_grad_() for output in inputs[:2]]
         terms = self.terms(outputs[0], outputs[1], Targets(*inputs[2:]))
         total = terms["loss_objective"] + terms["loss_entropy"] + terms["loss_critic"]
-        return list(torch.autograd.grad(total, outputs))
+        return torch.autograd.grad(total, outputs)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from radzoo.envs.product import Product
+from radzoo.nn.indexing import rows
 from radzoo.nn.policies import Policy
 from radzoo.tasks.batch import Indices
 
@@ -120,8 +121,3 @@ def collect(
         )
         views = after
     return Rollout(torch.cat(sightings.observations), *map(np.array, zip(*steps, strict=True)))
-
-
-def rows(table: Tensor, indices: Indices) -> Tensor:
-    """Some rows of a tensor. This is several times quicker than indexing with an array."""
-    return table.index_select(0, torch.from_numpy(indices).to(table.device))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radzoo.tasks.alphabet import Alphabet, require_same
-from radzoo.tasks.automata import Outcomes, Table
+from radzoo.tasks.automata import Outcomes, Table, steps_to_acceptance
 from radzoo.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -99,6 +99,17 @@ class TaskBatch:
     def tables(self) -> Table:
         """`successors` with each task's states numbered from 0."""
         return self.successors - self.starts[self.owners, None].astype(np.int32)
+
+    @cached_property
+    def steps_left(self) -> NDArray[np.int32]:
+        """For each state, the fewest symbols that achieve its task, or -1 if it has failed."""
+        return steps_to_acceptance(self.successors, self.outcomes)
+
+    @cached_property
+    def effects(self) -> NDArray[np.float32]:
+        """`[states, symbols]`: +1 brings acceptance closer, -1 fails, -1/2 sets back, else 0."""
+        now, after = self.steps_left[:, None], self.steps_left[self.successors[:, :-1]]
+        return np.select([after < 0, after < now, after > now], [-1, 1, -0.5], 0).astype(np.float32)
 
     def select(self, indices: Indices) -> TaskBatch:
         """The tasks at these positions."""

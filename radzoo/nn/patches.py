@@ -1,0 +1,48 @@
+"""Convolutions that visit each distinct patch of some images once.
+
+The views of one map are shifts of each other, so their 784 last-layer patches are 98 at most.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+MAX_PIXELS = 5_000
+"""Past this, the images are unlikely to be views of one map, and plain convolutions are quicker."""
+
+
+class Patches:
+    """Which patches make up which, through a stack of 2x2 convolutions without padding.
+
+    Args:
+        images: `[images, rows, columns, channels]`, of at most `MAX_PIXELS` pixels in all.
+        depth: The number of convolutions.
+    """
+
+    def __init__(self, images: Tensor, depth: int) -> None:
+        pixels = np.ascontiguousarray(images.cpu().numpy().reshape(-1, images.shape[-1]))
+        codes = pixels.view(f"V{pixels.strides[0]}").ravel()
+        _, first, numbers = np.unique(codes, return_index=True, return_inverse=True)
+        self.pixels = torch.as_tensor(pixels[first], dtype=torch.float32, device=images.device)
+        numbers, self.corners = numbers.reshape(images.shape[:-1]), []
+        for _ in range(depth):
+            corners = np.lib.stride_tricks.sliding_window_view(numbers, (2, 2), axis=(1, 2))
+            shape, corners = corners.shape[:3], corners.reshape(-1, 4)
+            codes = np.ravel_multi_index(tuple(corners.T), (len(first),) * 4)
+            _, first, numbers = np.unique(codes, return_index=True, return_inverse=True)
+            self.corners.append(torch.as_tensor(corners[first].ravel(), device=images.device))
+            numbers = numbers.reshape(shape)
+        self.layout = torch.as_tensor(numbers.ravel(), device=images.device)
+        self.count = len(images)
+
+    def convolve(self, layers: Sequence[nn.Module]) -> Tensor:
+        """`[images, features]`: the layers' output, with ReLU after each, channels last."""
+        features = self.pixels
+        for layer, corners in zip(layers, self.corners, strict=True):
+            assert isinstance(layer, nn.Conv2d)
+            weight = layer.weight.permute(0, 2, 3, 1).flatten(1)
+            patches = features.index_select(0, corners).view(-1, weight.shape[1])
+            features = nn.functional.linear(patches, weight, layer.bias).relu_()
+        return features.index_select(0, self.layout).view(self.count, -1)
