@@ -1,0 +1,16 @@
+# formalizer-v1: adapters on Flan-T5's encoder, trained on generated instructions. A step is a text.
+seed_everything: 0
+trainer:
+  default_root_dir: runs/formalizer
+  # On a processor with no bfloat16 instructions, 32-true is faster.
+  precision: bf16-mixed
+  check_val_every_n_epoch: 18
+model:
+  class_path: radzoo.modules.formalizer.FormalizerModule
+  init_args:
+    model:
+      class_path: radzoo.nn.formalizer.Formalizer
+    total_steps: 55_296
+    anneal_steps: 55_296
+data:
+  class_path: radzoo.datamodules.instructions.InstructionData

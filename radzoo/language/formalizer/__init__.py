@@ -1,0 +1,1 @@
+"""What the formalizer needs besides its network: mentions, plans and generated wordings."""
