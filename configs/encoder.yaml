@@ -7,8 +7,8 @@ model:
   init_args:
     encoder:
       class_path: radzoo.nn.RadEncoder
-    total_steps: 1_000_000
-    anneal_steps: 1_000_000
+    total_steps: 600_000
+    anneal_steps: 600_000
 data:
   class_path: radzoo.datamodules.TaskData
   init_args:

@@ -20,12 +20,15 @@ from radzoo.tasks.samplers import mutate
 class Bisimulation(ZooModule):
     """Learns from games between tasks one edge apart, and between unrelated ones.
 
-    Three losses share the embedding:
+    These losses share the embedding:
 
-    - value: Equation 4 matches the game's exact value, and on a log scale never falls below it;
+    - value: Equation 4 matches the game's exact value;
+    - separation: it never falls below a margin, however late two tasks differ;
     - symbol: a head names the best symbol to play, which is the game's policy;
-    - effect: fixed directions give what each symbol does to the task right now, and the task's
-      length. Distances alone would be met by a hash, from which a policy cannot generalise.
+    - effect: fixed directions give what each symbol does to the task right now, and its length;
+    - rest: the other directions stay small.
+
+    The first three alone would be met by a hash, from which a policy cannot generalise.
 
     Args:
         encoder: The encoder to train.
@@ -38,10 +41,10 @@ class Bisimulation(ZooModule):
         discount: The game's discount.
         value_scale: Equation 4 aims at this multiple of the game's value.
         margin: The least distance wanted between unequal tasks, however late they differ.
-        effect_scale: The length in the embedding of one symbol's effect.
         value_weight: The weight of the squared error of Equation 4.
-        separation_weight: The weight of its shortfall on a log scale.
+        separation_weight: The weight of its shortfall from the margin, on a log scale.
         symbol_weight: The weight of the symbol head's loss.
+        rest_weight: The weight of the squared length of the other directions.
     """
 
     effect_axes: Tensor
@@ -55,13 +58,13 @@ class Bisimulation(ZooModule):
         anneal_steps: int | None = None,
         batch_size: int = 64,
         updates: int = 16,
-        discount: float = 0.4,
-        value_scale: float = 0.3,
+        discount: float = 0.3,
+        value_scale: float = 0.6,
         margin: float = 0.01,
-        effect_scale: float = 3.0,
-        value_weight: float = 1.0,
+        value_weight: float = 0.5,
         separation_weight: float = 0.05,
         symbol_weight: float = 0.02,
+        rest_weight: float = 0.03,
     ) -> None:
         super().__init__(encoder, total_steps, init_from)
         require_positive(
@@ -69,18 +72,17 @@ class Bisimulation(ZooModule):
             batch_size=batch_size,
             updates=updates,
             margin=margin,
-            effect_scale=effect_scale,
         )
         self.automatic_optimization = False
         self.learning_rate, self.anneal_steps = learning_rate, anneal_steps
         self.batch_size, self.updates = batch_size, updates
         self.discount, self.value_scale, self.margin = discount, value_scale, margin
-        self.effect_scale = effect_scale
         self.weights = {
             "value": value_weight,
             "separation": separation_weight,
             "symbol": symbol_weight,
             "effect": 1.0,
+            "rest": rest_weight,
         }
         n_moves = self.model.n_symbols + 1
         if encoder.dim <= n_moves:
@@ -128,28 +130,30 @@ class Bisimulation(ZooModule):
         game = BisimulationGame.between(tasks, twins)
         batch = game.batch
         first, second, move_values = self._play(game, rng)
-        vectors = self.model.encode(batch, np.arange(len(batch.outcomes)))
+        vectors = self.model.encode(batch, np.arange(len(batch.outcomes))) / self.model.gain
         left, right = rows(vectors, first), rows(vectors, second)
 
         exact = self.model.tensor(move_values).float()
         value = exact.amax(1)
         best_moves = (exact == value[:, None]).float()
-        distance, target = unit_distance(left, right), self.value_scale * value + self.margin
+        distance, along_axes = unit_distance(left, right), vectors @ self.effect_axes
         contrast = nn.functional.normalize(left - right, dim=1, eps=1e-3)
-        context = (left + right) / self.effect_scale
+        context = left + right
         # Both orders of the pair, since the best symbol does not depend on which comes first.
         logits = sum(self.symbol_head(torch.cat([c, context], 1)) for c in (contrast, -contrast))
-        steps = batch.steps_left
+        # Nearly centred, so that a task with nothing to avoid still looks like one that has.
+        steps, centred = (
+            batch.steps_left,
+            batch.effects - 0.9 * batch.effects.mean(1, keepdims=True),
+        )
         lengths = np.where(steps < 0, 0, 0.5 * np.log2(np.maximum(steps, 0.25)))
-        effects = self.model.tensor(np.column_stack([batch.effects, lengths])).float()
+        effects = self.model.tensor(np.column_stack([centred, lengths])).float()
         losses = {
-            "value": (distance - target).square().mean(),
-            "separation": (target / (distance + 1e-6)).log().relu().square().mean(),
+            "value": (distance - self.value_scale * value).square().mean(),
+            "separation": (self.margin / (distance + 1e-6)).log().relu().square().mean(),
             "symbol": nn.functional.cross_entropy(logits, best_moves / best_moves.sum(1, True)),
-            "effect": (vectors @ self.effect_axes / self.effect_scale - effects)
-            .square()
-            .sum(1)
-            .mean(),
+            "effect": (along_axes - effects).square().sum(1).mean(),
+            "rest": (vectors - along_axes @ self.effect_axes.T).square().sum(1).mean(),
         }
         return losses | {"loss": sum(self.weights[name] * loss for name, loss in losses.items())}
 

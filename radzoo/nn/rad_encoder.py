@@ -26,6 +26,7 @@ class RadEncoder(TaskEncoder):
         width: The size of a node's state.
         heads: The number of attention heads.
         attention_width: The hidden size of each head's attention.
+        gain: Scales the output. Equation 4 does not see it, but a policy learns faster for it.
     """
 
     def __init__(
@@ -35,10 +36,11 @@ class RadEncoder(TaskEncoder):
         width: int = 128,
         heads: int = 4,
         attention_width: int = 12,
+        gain: float = 8.0,
     ) -> None:
         super().__init__()
         self.n_symbols, self.dim, self.width = n_symbols, dim, width
-        self.heads, self.attention_width = heads, attention_width
+        self.heads, self.attention_width, self.gain = heads, attention_width, gain
         self.first_state = nn.Embedding(3, width)
         # An edge has its symbols, the step with no symbol, both ends' kinds and whether it loops.
         self.layer = EdgeGATv2(width, n_symbols + 1 + 3 + 3 + 1, heads, attention_width)
@@ -67,4 +69,4 @@ class RadEncoder(TaskEncoder):
         loops = (successor == gatherer)[:, None]
         edges = np.concatenate([graph.edge_symbols, kinds[successor], kinds[gatherer], loops], 1)
         nodes = self.first_state(self.tensor(graph.kinds))
-        return self.output(self.layer.run(graph, nodes, self.tensor(edges)))
+        return self.gain * self.output(self.layer.run(graph, nodes, self.tensor(edges)))

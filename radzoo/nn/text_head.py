@@ -76,13 +76,14 @@ class TextHead(TaskEncoder):
 
     def embed(self, tasks: list[Task]) -> Tensor:
         """The whitened vectors of some tasks."""
-        return self._whitened(self._vectors(tasks))
+        return self.whitened(self._vectors(tasks))
 
     def encode_text(self, sentences: list[str], alphabet: Alphabet | None = None) -> Tensor:
         """The whitened vectors of any sentences."""
-        return self._whitened(self._backend.embed(sentences))
+        return self.whitened(self._backend.embed(sentences))
 
-    def _whitened(self, vectors: NDArray[np.float32]) -> Tensor:
+    def whitened(self, vectors: NDArray[np.float32]) -> Tensor:
+        """The embedder's vectors as the policy gets them."""
         return (self.tensor(vectors) - self.centre) @ self.whitening
 
     def _vectors(self, tasks: list[Task]) -> NDArray[np.float32]:

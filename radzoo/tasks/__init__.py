@@ -1,6 +1,13 @@
 """Tasks as minimal automata: how they are written, combined, compared, sampled and stored."""
 
 from radzoo.tasks.batch import TaskBatch
+from radzoo.tasks.compound import AllOf, AnyOf
+from radzoo.tasks.letter_samplers import (
+    AvoidanceSampler,
+    ParitySampler,
+    PartiallyOrderedSampler,
+    RedemptionSampler,
+)
 from radzoo.tasks.metric import bisimulation_distance
 from radzoo.tasks.samplers import (
     MixedSampler,
@@ -13,10 +20,16 @@ from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import Row, TaskSet
 
 __all__ = [
+    "AllOf",
+    "AnyOf",
+    "AvoidanceSampler",
     "MixedSampler",
+    "ParitySampler",
+    "PartiallyOrderedSampler",
     "RADSampler",
     "ReachAvoidSampler",
     "ReachSampler",
+    "RedemptionSampler",
     "Row",
     "Sampler",
     "Task",

@@ -59,6 +59,17 @@ def is_integer(value: object) -> bool:
     return isinstance(value, Integral) and not isinstance(value, bool)
 
 
+def is_numeral(name: str) -> bool:
+    """Whether a name is an integer as Python prints it."""
+    return name.removeprefix("-").isdecimal() and len(name) < 20 and str(int(name)) == name
+
+
+def numbers_then_words(symbol: object) -> tuple[bool, int, str]:
+    """The key that sorts symbols which come with no order: 2 before 10, and 10 before "a"."""
+    name = str(symbol)
+    return (False, int(name), "") if is_numeral(name) else (True, 0, name)
+
+
 def _name(symbol: object) -> str:
     if not (is_integer(symbol) or (isinstance(symbol, str) and symbol.strip())):
         raise ValueError(f"a symbol's name is an integer or a non-empty string, not {symbol!r}")

@@ -5,7 +5,7 @@ from typing import Any
 
 from dfa import DFA
 
-from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, show
+from radzoo.tasks.alphabet import AlphabetLike, is_numeral, make_alphabet, numbers_then_words, show
 from radzoo.tasks.tables import check_size
 from radzoo.tasks.task import Task
 
@@ -16,7 +16,7 @@ def from_dfa(dfa: DFA, alphabet: AlphabetLike | None = None) -> Task:
         raise ValueError(f"expected a Task or a dfa.DFA, not {type(dfa).__name__}")
     if dfa.inputs is None:
         raise ValueError("the DFA does not list its inputs, so it has no alphabet")
-    inputs = sorted(dfa.inputs, key=_numbers_then_words)
+    inputs = sorted(dfa.inputs, key=numbers_then_words)
     names = make_alphabet(inputs)
     states, number = [dfa.start], {dfa.start: 0}
     transitions: list[list[int]] = []
@@ -41,7 +41,7 @@ def from_dfa(dfa: DFA, alphabet: AlphabetLike | None = None) -> Task:
 def to_dfa(task: Task, inputs: Iterable[Any] | None = None) -> DFA:
     """See `Task.to_dfa`."""
     if inputs is None:
-        numerals = all(map(_is_numeral, task.alphabet))
+        numerals = all(map(is_numeral, task.alphabet))
         inputs = map(int, task.alphabet) if numerals else task.alphabet
     columns = {symbol: index for index, symbol in enumerate(inputs)}
     if len(columns) != len(task.alphabet):
@@ -53,12 +53,3 @@ def to_dfa(task: Task, inputs: Iterable[Any] | None = None) -> DFA:
         label=lambda state: outcomes[state] > 0,
         transition=lambda state, symbol: table[state][columns[symbol]],
     )
-
-
-def _is_numeral(name: str) -> bool:
-    return name.removeprefix("-").isdecimal() and str(int(name)) == name
-
-
-def _numbers_then_words(symbol: object) -> tuple[bool, int, str]:
-    name = str(symbol)
-    return (False, int(name), "") if _is_numeral(name) else (True, 0, name)

@@ -11,10 +11,9 @@ from collections.abc import Iterable
 import networkx as nx
 import numpy as np
 
-from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, show
+from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, numbers_then_words, show
 from radzoo.tasks.automata import minimise
 from radzoo.tasks.hoa.syntax import Automaton, Edge, read_automaton
-from radzoo.tasks.interchange import _numbers_then_words
 from radzoo.tasks.tables import check_size
 from radzoo.tasks.task import Task
 
@@ -39,7 +38,7 @@ def parse_hoa(text: str, alphabet: AlphabetLike | None = None) -> Task:
     automaton = read_automaton(text)
     if alphabet is None and not automaton.names:
         raise ValueError("the automaton names no symbol, so it needs an alphabet")
-    own = sorted(automaton.names, key=_numbers_then_words)
+    own = sorted(automaton.names, key=numbers_then_words)
     names = make_alphabet(own if alphabet is None else alphabet)
     if unknown := [name for name in own if name not in names]:
         raise ValueError(f"unknown symbol {unknown[0]!r}: the alphabet is {show(names)}")

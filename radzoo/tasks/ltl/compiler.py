@@ -7,9 +7,8 @@ achieved, when the function holds with no promise kept.
 
 import numpy as np
 
-from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
+from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, numbers_then_words
 from radzoo.tasks.automata import minimise
-from radzoo.tasks.interchange import _numbers_then_words
 from radzoo.tasks.ltl.diagrams import NO, YES, Diagrams
 from radzoo.tasks.ltl.formula import Formula
 from radzoo.tasks.ltl.parser import parse
@@ -46,7 +45,7 @@ def compile_formula(formula: str, alphabet: AlphabetLike | None = None) -> Task:
     mentioned = parsed.names
     if names is None and not mentioned:
         raise ValueError("the formula names no symbol, so it needs an alphabet")
-    names = names or make_alphabet(sorted(mentioned, key=_numbers_then_words))
+    names = names or make_alphabet(sorted(mentioned, key=numbers_then_words))
     try:
         rows, accepting = _explore(parsed, [*mentioned, None], len(names))
     except (ValueError, RecursionError):  # past the limit on states, on work or on depth
