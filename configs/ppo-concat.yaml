@@ -19,6 +19,7 @@ model:
               embedder: Qwen/Qwen3-Embedding-4B
               dim: 32
               whiten: true
+              scale: 0.18  # makes them about length 1, as the raw vectors are
     world:
       class_path: radzoo.envs.TokenWorld
       init_args:

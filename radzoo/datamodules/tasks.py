@@ -1,6 +1,6 @@
 """Tasks for training, from a task set or from a sampler."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +33,10 @@ class TaskData(LightningDataModule):
         val: Tasks to validate on. By default, the training set or held-apart draws.
         test: Tasks to test on. By default, those of `val`.
         vectors: A further task set, read only for the text of tasks that the others lead to.
-        sampler: The distribution of tasks where there is no `train`. By default, RAD.
+        sampler: The distribution of tasks where there is no `train`. By default, RAD. Several take
+            turns by iteration, which lets their alphabets differ; the first also validates.
         pool_size: How many tasks are drawn for each iteration.
+        exclude: Sources of tasks to keep out of training: no task that can become one is used.
     """
 
     def __init__(
@@ -43,37 +45,45 @@ class TaskData(LightningDataModule):
         val: str | None = None,
         test: str | None = None,
         vectors: str | None = None,
-        sampler: Sampler | None = None,
+        sampler: Sampler | list[Sampler] | None = None,
         pool_size: int = 128,
+        exclude: Sequence[str] = (),
     ) -> None:
         super().__init__()
         if pool_size < 1:
             raise ValueError(f"pool_size must be positive, not {pool_size}")
-        self.sampler, self.pool_size = sampler or RADSampler(), pool_size
+        self.samplers = sampler if isinstance(sampler, list) else [sampler or RADSampler()]
+        if not self.samplers:
+            raise ValueError("the list of samplers is empty")
+        self.pool_size = pool_size
         self.seed = torch.initial_seed()
         names = {"vectors": vectors, "train": train, "val": val, "test": test}
         self._sets = {
-            role: load_tasks(name, self.sampler.alphabet)
+            role: load_tasks(name, self.samplers[0].alphabet)
             for role, name in names.items()
             if name is not None
         }
-        self._fixed_pool = None if train is None else self._sets["train"].playable()
+        alphabet = self.samplers[0].alphabet
+        self._excluded = {task for name in exclude for task in load_tasks(name, alphabet).tasks}
+        self._fixed_pool = None if train is None else self._allowed(self._sets["train"].playable())
         self.source = str(Path(train).resolve()) if train and Path(train).is_file() else train
 
     def task_sets(self, stage: str) -> dict[str, TaskSet]:
         """The sets that a stage meets, by role. Draws stand in for a sampled stream."""
         sets = {role: s for role, s in self._sets.items() if role != "test" or stage == "test"}
         if self._fixed_pool is None and stage == "fit":
-            sets["train"] = TaskSet.of(self._draw(1000, 2), "the sampled tasks")
+            sets["train"] = TaskSet.of(
+                self.samplers[0].draw(1000, self._generator(2)), "the sampled tasks"
+            )
         return sets
 
     def pool(self, iteration: int) -> TaskBatch:
         """An iteration's tasks. They depend on the seed, the process and the iteration alone."""
         if self._fixed_pool is not None:
             return self._fixed_pool
-        return self._draw(
-            self.pool_size, 0, self.trainer.global_rank if self.trainer else 0, iteration
-        )
+        rank = self.trainer.global_rank if self.trainer else 0
+        sampler = self.samplers[iteration % len(self.samplers)]
+        return self._allowed(sampler.draw(self.pool_size, self._generator(0, rank, iteration)))
 
     def train_dataloader(self) -> OneBatch:
         """One pool for each iteration."""
@@ -82,7 +92,9 @@ class TaskData(LightningDataModule):
     def val_dataloader(self) -> OneBatch:
         """All the validation tasks at once."""
         named = self._sets.get("val", self._sets.get("train"))
-        tasks = self._draw(500, 1) if named is None else named.playable()
+        tasks = (
+            self.samplers[0].draw(500, self._generator(1)) if named is None else named.playable()
+        )
         return OneBatch(lambda: tasks)
 
     def test_dataloader(self) -> OneBatch:
@@ -103,6 +115,13 @@ class TaskData(LightningDataModule):
         """Goes on with a saved stream."""
         self.seed = state_dict["seed"]
 
-    def _draw(self, count: int, *stream: int) -> TaskBatch:
-        seed = np.random.SeedSequence(self.seed, spawn_key=stream)
-        return self.sampler.draw(count, np.random.default_rng(seed))
+    def _allowed(self, tasks: TaskBatch) -> TaskBatch:
+        if not self._excluded:
+            return tasks
+        kept = [task for task in tasks if self._excluded.isdisjoint(task.remainders())]
+        if not kept:
+            raise ValueError("exclude leaves no task to train on")
+        return TaskBatch.of(kept)
+
+    def _generator(self, *stream: int) -> np.random.Generator:
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))

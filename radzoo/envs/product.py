@@ -66,8 +66,8 @@ class Product:
         self.states[:] = self.batch.successors[self.states, symbols]
         self.steps += 1
         reward = self.batch.outcomes[self.states]
-        terminated = reward != 0
-        truncated = (self.steps >= self.world.max_steps) & ~terminated
+        terminated = (reward != 0) | self.copies.terminated
+        truncated = ((self.steps >= self.world.max_steps) | self.copies.truncated) & ~terminated
         return Outcome(symbols, reward, terminated, truncated)
 
     def remaining(self) -> list[Task]:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from gymnasium import spaces
 from tensordict import TensorDict, TensorDictBase
-from torchrl.data import Categorical, Composite, Unbounded
+from torchrl.data import Bounded, Categorical, Composite, Unbounded
 from torchrl.envs import EnvBase
 
 from radzoo.envs.product import Product
@@ -58,7 +59,12 @@ class ProductEnv(EnvBase):
         specs = {key: Unbounded(value.shape, dtype=value.dtype) for key, value in first.items()}
         specs["symbol"] = Categorical(len(world.alphabet) + 1, self.batch_size)
         self.observation_spec = Composite(specs, shape=self.batch_size)
-        self.action_spec = Categorical(int(world.action_space.n), self.batch_size)
+        actions = world.action_space
+        self.action_spec = (
+            Categorical(int(actions.n), self.batch_size)
+            if isinstance(actions, spaces.Discrete)
+            else Bounded(actions.low, actions.high, (n_envs, *actions.shape))
+        )
         self.reward_spec = Unbounded((n_envs, 1))
         flag = Categorical(2, torch.Size([n_envs, 1]), dtype=torch.bool)
         flags = {key: flag.clone() for key in ("done", "terminated", "truncated")}

@@ -12,7 +12,15 @@ from radzoo.tasks.batch import Indices
 
 
 class Copies(ABC):
-    """The running state of several copies of a world."""
+    """The running state of several copies of a world.
+
+    Attributes:
+        terminated: In which copies the world itself has ended the episode.
+        truncated: In which it has cut the episode off.
+    """
+
+    terminated: Any = False
+    truncated: Any = False
 
     @abstractmethod
     def reset(self, which: Indices, rng: np.random.Generator) -> None:
@@ -41,15 +49,25 @@ class World(ABC):
     Attributes:
         alphabet: The symbols that its steps can carry.
         observation_space: One copy's observations.
-        action_space: One copy's actions.
+        action_space: One copy's actions: `Discrete` or a `Box`.
         max_steps: The length at which an episode is cut off.
     """
 
     alphabet: Alphabet
     observation_space: spaces.Box
-    action_space: spaces.Discrete
+    action_space: Any
     max_steps: int
 
     @abstractmethod
     def start(self, count: int) -> Copies:
         """Makes `count` copies, which wait for a reset."""
+
+    def to_actions(self, chosen: NDArray[Any]) -> NDArray[Any]:
+        """A policy's choices as actions: indices from 0, or vectors in which 1 is a bound."""
+        space = self.action_space
+        if isinstance(space, spaces.Discrete):
+            return chosen + space.start
+        vectors = chosen.reshape(-1, *space.shape)
+        if space.is_bounded():
+            vectors = space.low + (vectors + 1) / 2 * (space.high - space.low)
+        return vectors.clip(space.low, space.high).astype(space.dtype)

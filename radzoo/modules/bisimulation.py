@@ -10,11 +10,15 @@ from torch import Tensor, nn
 from radzoo.envs.bisimulation_game import BisimulationGame
 from radzoo.modules.base import ZooModule, annealing, require_positive
 from radzoo.modules.flat_adam import FlatAdam
+from radzoo.modules.game_heads import GameHeads, squared_length
 from radzoo.nn.indexing import rows
 from radzoo.nn.task_encoder import TaskEncoder, unit_distance
 from radzoo.rl.audit import one_edge_distances
 from radzoo.tasks.batch import Indices, TaskBatch
+from radzoo.tasks.compound import AllOf, AnyOf, Compound
 from radzoo.tasks.samplers import mutate
+
+_LARGEST_PRODUCT = 200
 
 
 class Bisimulation(ZooModule):
@@ -25,7 +29,7 @@ class Bisimulation(ZooModule):
     - value: Equation 4 matches the game's exact value;
     - separation: it never falls below a margin, however late two tasks differ;
     - symbol: a head names the best symbol to play, which is the game's policy;
-    - effect: fixed directions give what each symbol does to the task right now, and its length;
+    - effect: fixed directions give what each symbol does now and next, and the task's length;
     - rest: the other directions stay small.
 
     The first three alone would be met by a hash, from which a policy cannot generalise.
@@ -45,9 +49,8 @@ class Bisimulation(ZooModule):
         separation_weight: The weight of its shortfall from the margin, on a log scale.
         symbol_weight: The weight of the symbol head's loss.
         rest_weight: The weight of the squared length of the other directions.
+        compounds: How many Boolean combinations an update trains on, if the encoder has such nodes.
     """
-
-    effect_axes: Tensor
 
     def __init__(
         self,
@@ -58,13 +61,14 @@ class Bisimulation(ZooModule):
         anneal_steps: int | None = None,
         batch_size: int = 64,
         updates: int = 16,
-        discount: float = 0.3,
+        discount: float = 0.2,
         value_scale: float = 0.6,
         margin: float = 0.01,
         value_weight: float = 0.5,
         separation_weight: float = 0.05,
         symbol_weight: float = 0.02,
-        rest_weight: float = 0.03,
+        rest_weight: float = 0.1,
+        compounds: int = 0,
     ) -> None:
         super().__init__(encoder, total_steps, init_from)
         require_positive(
@@ -75,7 +79,7 @@ class Bisimulation(ZooModule):
         )
         self.automatic_optimization = False
         self.learning_rate, self.anneal_steps = learning_rate, anneal_steps
-        self.batch_size, self.updates = batch_size, updates
+        self.batch_size, self.updates, self.compounds = batch_size, updates, compounds
         self.discount, self.value_scale, self.margin = discount, value_scale, margin
         self.weights = {
             "value": value_weight,
@@ -83,16 +87,9 @@ class Bisimulation(ZooModule):
             "symbol": symbol_weight,
             "effect": 1.0,
             "rest": rest_weight,
+            "boolean": 1.0,
         }
-        n_moves = self.model.n_symbols + 1
-        if encoder.dim <= n_moves:
-            raise ValueError(f"the encoder's dim must be above {n_moves} for this alphabet")
-        self.symbol_head = nn.Sequential(
-            nn.Linear(2 * encoder.dim, 64), nn.ReLU(), nn.Linear(64, n_moves)
-        )
-        # The same for every run, so that fine-tuning finds the effects where they already are.
-        axes = np.linalg.qr(np.random.default_rng(0).normal(size=(encoder.dim, n_moves)))[0]
-        self.register_buffer("effect_axes", torch.tensor(axes, dtype=torch.float32))
+        self.heads = GameHeads(encoder.dim, None if encoder.per_symbol else self.model.n_symbols)
 
     @property
     def steps_per_iteration(self) -> int:
@@ -136,26 +133,43 @@ class Bisimulation(ZooModule):
         exact = self.model.tensor(move_values).float()
         value = exact.amax(1)
         best_moves = (exact == value[:, None]).float()
-        distance, along_axes = unit_distance(left, right), vectors @ self.effect_axes
-        contrast = nn.functional.normalize(left - right, dim=1, eps=1e-3)
-        context = left + right
-        # Both orders of the pair, since the best symbol does not depend on which comes first.
-        logits = sum(self.symbol_head(torch.cat([c, context], 1)) for c in (contrast, -contrast))
-        # Nearly centred, so that a task with nothing to avoid still looks like one that has.
-        steps, centred = (
-            batch.steps_left,
-            batch.effects - 0.9 * batch.effects.mean(1, keepdims=True),
-        )
-        lengths = np.where(steps < 0, 0, 0.5 * np.log2(np.maximum(steps, 0.25)))
-        effects = self.model.tensor(np.column_stack([centred, lengths])).float()
+        distance = unit_distance(left.flatten(1), right.flatten(1))
+        logits = self.heads.move_logits(left, right)
         losses = {
             "value": (distance - self.value_scale * value).square().mean(),
-            "separation": (self.margin / (distance + 1e-6)).log().relu().square().mean(),
+            "separation": self._shortfall(distance),
             "symbol": nn.functional.cross_entropy(logits, best_moves / best_moves.sum(1, True)),
-            "effect": (along_axes - effects).square().sum(1).mean(),
-            "rest": (vectors - along_axes @ self.effect_axes.T).square().sum(1).mean(),
+            **self.heads.effect_losses(vectors, batch),
         }
+        if self.compounds:
+            losses["boolean"] = self._boolean_loss(tasks, twins, rng)
         return losses | {"loss": sum(self.weights[name] * loss for name, loss in losses.items())}
+
+    def _shortfall(self, distance: Tensor) -> Tensor:
+        return (self.margin / (distance + 1e-6)).log().relu().square().mean()
+
+    def _boolean_loss(self, tasks: TaskBatch, twins: TaskBatch, rng: np.random.Generator) -> Tensor:
+        """A compound is at distance 0 from its product, and apart from one with a changed part."""
+        smallest = np.argsort(tasks.sizes, kind="stable")[: max(4, len(tasks) // 2)]
+        compounds: list[Compound] = []
+        for _ in range(self.compounds):
+            chosen = rng.choice(smallest, rng.integers(2, 5))
+            while len(chosen) > 1 and tasks.sizes[chosen].prod() > _LARGEST_PRODUCT:
+                chosen = chosen[:-1]
+            outer, inner = (AllOf, AnyOf) if rng.random() < 0.7 else (AnyOf, AllOf)
+            others: list[Any] = [tasks[index] for index in chosen[1:]]
+            if len(others) > 1 and rng.random() < 0.25:
+                others = [inner(others)]
+            compounds += [outer(side[chosen[0]], *others) for side in (tasks, twins)]
+        products = [compound.to_task() for compound in compounds]
+        with torch.no_grad():
+            targets = self.model(products[::2])
+        vectors = self.model(compounds)
+        loss = squared_length((vectors[::2] - targets) / self.model.gain) / 4
+        if unequal := [i for i in range(self.compounds) if products[2 * i] != products[2 * i + 1]]:
+            distance = unit_distance(vectors[::2].flatten(1), vectors[1::2].flatten(1))
+            loss = loss + self.weights["separation"] * self._shortfall(distance[unequal])
+        return loss
 
     def _play(
         self, game: BisimulationGame, rng: np.random.Generator

@@ -90,7 +90,9 @@ class PPO(ZooModule):
         self.epochs, self.minibatches, self.max_grad_norm = epochs, minibatches, max_grad_norm
         self.gamma, self.gae_lambda = gamma, gae_lambda
         self.evaluation_episodes = evaluation_episodes
-        self.objective = ClippedObjective(clip, entropy_coeff, value_coeff)
+        self.objective = ClippedObjective(
+            self.model.policy.action_law, clip, entropy_coeff, value_coeff
+        )
         self._embedded: tuple[TaskBatch, Tensor] | None = None
 
     @property
@@ -162,7 +164,7 @@ class PPO(ZooModule):
         logits, values = judge(rollout.views, rollout.states)
         next_values = judge(rollout.next_views, rollout.next_states)[1]
         return rollout, make_targets(
-            rollout, logits, values, next_values, self.gamma, self.gae_lambda
+            rollout, policy.action_law(logits), values, next_values, self.gamma, self.gae_lambda
         )
 
     def _learn(self, rollout: Rollout, targets: Targets) -> tuple[Tensor, Tensor, Targets]:

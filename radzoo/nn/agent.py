@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from radzoo.envs.world import World
-from radzoo.nn.policies import Policy
+from radzoo.nn.policy import Policy
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.tasks.alphabet import require_same
-from radzoo.tasks.batch import Indices, TaskBatch, as_task
+from radzoo.tasks.batch import Indices, TaskBatch
+from radzoo.tasks.compound import as_goal
 
 
 class Agent(nn.Module):
@@ -45,13 +47,14 @@ class Agent(nn.Module):
         observations = self._checked(observations, len(tasks))
         places: dict[Any, int] = {}
         in_words = all(isinstance(task, str) for task in tasks)
-        position = [places.setdefault(t if in_words else as_task(t), len(places)) for t in tasks]
+        position = [places.setdefault(t if in_words else as_goal(t), len(places)) for t in tasks]
         if in_words:
-            read = self.policy.read(self.head.encode_text(list(places), self.world.alphabet))
+            vectors = self.head.encode_text(list(places), self.world.alphabet)
         else:
-            batch = TaskBatch.of(places)
-            require_same(self.world.alphabet, batch.alphabet)
-            read = self.read(batch, batch.starts)
+            for task in places:
+                require_same(self.world.alphabet, task.alphabet)
+            vectors = self.head(list(places))
+        read = self.policy.read(vectors.to(self.device))
         logits, values = self.policy(self.policy.see(observations), read[position])
         return logits, values.squeeze(-1)
 
@@ -61,12 +64,12 @@ class Agent(nn.Module):
         observations: Any,
         tasks: Sequence[Any],
         generator: np.random.Generator | None = None,
-    ) -> Indices:
+    ) -> NDArray[Any]:
         """Chooses an action for each observation.
 
         Args:
             observations: `[B, ...]`, as the agent's world gives them.
-            tasks: The B tasks that remain, as `Task`s, `dfa.DFA`s or sentences.
+            tasks: The B tasks that remain, as `Task`s, compounds, `dfa.DFA`s or sentences.
             generator: The source of randomness; by default, torch's own.
         """
         if not hasattr(tasks, "__len__") or isinstance(tasks, str):
@@ -84,13 +87,14 @@ class Agent(nn.Module):
         """The head's vector of every state of a batch, on the policy's device."""
         return self.head.encode_all(batch).to(self.device)
 
-    def choose(self, logits: Tensor, generator: np.random.Generator | None) -> Indices:
-        """Actions from logits, in this agent's mode."""
-        scores = logits.cpu().numpy()
-        if self.greedy:
-            return scores.argmax(1)
-        rng = generator or np.random.default_rng(int(torch.randint(2**62, ())))
-        return (scores + rng.gumbel(size=scores.shape)).argmax(1)
+    def choose(self, logits: Tensor, generator: np.random.Generator | None) -> NDArray[Any]:
+        """The world's actions from the actor's outputs, in this agent's mode."""
+        rng = (
+            None
+            if self.greedy
+            else generator or np.random.default_rng(int(torch.randint(2**62, ())))
+        )
+        return self.world.to_actions(self.policy.action_law.choose(logits.cpu().numpy(), rng))
 
     def _checked(self, observations: Any, count: int) -> Tensor:
         if not isinstance(observations, Tensor):

@@ -17,6 +17,7 @@ class EdgeGATv2(MessagePassing):
 
     PyG's `GATv2Conv` uses edge features for attention only, so no symbol would reach a state.
     The linear maps are split by input, which lets the edges' share be computed once for all rounds.
+    Nodes and edges may have further axes before the last, which are carried along.
 
     Args:
         width: The size of a node's state; the heads' outputs are joined to make it.
@@ -48,7 +49,7 @@ class EdgeGATv2(MessagePassing):
         keys += self.own_key(nodes[:n_gathering]).index_select(0, gatherer)
         scores = self.score(nn.functional.leaky_relu(keys, 0.2))
         weights = (_SCORE_LIMIT * torch.tanh(scores / _SCORE_LIMIT)).exp()
-        totals = weights.new_zeros(n_gathering, self.heads).index_add_(0, gatherer, weights)
+        totals = weights.new_zeros(n_gathering, *weights.shape[1:]).index_add_(0, gatherer, weights)
         return self.propagate(
             edge_index,
             sent=(self.from_successor(nodes), None),
@@ -59,8 +60,8 @@ class EdgeGATv2(MessagePassing):
 
     def message(self, sent_j: Tensor, edges: Tensor, attention: Tensor) -> Tensor:
         """Each edge's message, weighted head by head."""
-        by_head = (sent_j + edges).view(len(edges), self.heads, -1)
-        return (by_head * attention.unsqueeze(-1)).flatten(1)
+        by_head = (sent_j + edges).unflatten(-1, (self.heads, -1))
+        return (by_head * attention.unsqueeze(-1)).flatten(-2)
 
     def run(self, graph: Graph, first_states: Tensor, edge_features: Tensor) -> Tensor:
         """Runs every round, and returns each root's state at its own last one."""

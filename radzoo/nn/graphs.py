@@ -4,20 +4,27 @@ A state's vector is read after n rounds, where n is the size of the task that re
 depends on nothing outside that task, so one pass embeds a task together with all its remainders.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from numba import njit
 from numpy.typing import NDArray
+from torch import Tensor
 
+from radzoo.nn.indexing import rows
 from radzoo.tasks.automata import Outcomes, Table
 from radzoo.tasks.batch import Indices, TaskBatch
+
+MAX_ENCODED_STATES = 5_000
 
 
 class Graph(NamedTuple):
     """Nodes sorted by how many rounds they must stay in, so each round works on a prefix.
 
     Attributes:
+        states: The state of the batch that each node is.
         kinds: For each node: 0 if it rejects, 1 if it is undecided, 2 if it accepts.
         edge_index: `[2, edges]`: a successor, then the state that gathers from it. There is one
             edge for each connected pair of states, sorted by the state that gathers.
@@ -28,6 +35,7 @@ class Graph(NamedTuple):
         rounds: The round after which each root is read.
     """
 
+    states: Indices
     kinds: Indices
     edge_index: Indices
     edge_symbols: NDArray[np.float32]
@@ -37,13 +45,31 @@ class Graph(NamedTuple):
     rounds: Indices
 
 
-def build_graph(batch: TaskBatch, states: Indices) -> Graph:
-    """The graph that embeds these states of a batch."""
-    return Graph(*_build(batch.successors, batch.outcomes, states.astype(np.int64)))
+def build_graph(batch: TaskBatch, states: Indices, by_depth: bool = False) -> Graph:
+    """The graph that embeds these states of a batch.
+
+    With `by_depth`, a state is read two rounds after its farthest descendant was first in reach.
+    """
+    return Graph(*_build(batch.successors, batch.outcomes, states.astype(np.int64), by_depth))
+
+
+def in_chunks(
+    encode: Callable[[TaskBatch, Indices], Tensor], batch: TaskBatch, states: Indices, size: int
+) -> Tensor:
+    """Encodes about `size` states of the batch at a time, which keeps activations in the cache."""
+    if batch.sizes.max() > MAX_ENCODED_STATES:
+        raise ValueError(f"an encoder reads tasks of at most {MAX_ENCODED_STATES:,} states")
+    if len(batch.outcomes) <= size:
+        return encode(batch, states)
+    owners, position = np.unique(batch.owners[states], return_inverse=True)
+    chunk_of = (np.cumsum(batch.sizes[owners]) // size)[position]
+    order = np.argsort(chunk_of, kind="stable")
+    chunks = np.split(states[order], np.flatnonzero(np.diff(chunk_of[order])) + 1)
+    return rows(torch.cat([encode(*batch.holding(chunk)) for chunk in chunks]), np.argsort(order))
 
 
 @njit(cache=True)
-def _build(successors: Table, outcomes: Outcomes, states: Indices) -> tuple:
+def _build(successors: Table, outcomes: Outcomes, states: Indices, by_depth: bool) -> tuple:
     n_states, n_columns = successors.shape
     # All accepting sinks are alike, and so are all rejecting ones: one node stands for each sort.
     stand_in, sinks = np.arange(n_states), np.full(3, -1)
@@ -64,10 +90,10 @@ def _build(successors: Table, outcomes: Outcomes, states: Indices) -> tuple:
                     seen_by[target], queue[found], depth[found] = index, target, depth[done] + 1
                     found += 1
             done += 1
-        rounds[index] = found
+        rounds[index] = depth[found - 1] + 2 if by_depth else found
         for place in range(found):
             state = stand_in[queue[place]]
-            needed[state] = max(needed[state], found - depth[place])
+            needed[state] = max(needed[state], rounds[index] - depth[place])
 
     active_nodes = np.zeros(needed.max() + 2, np.int64)
     for last_round in needed:
@@ -98,6 +124,5 @@ def _build(successors: Table, outcomes: Outcomes, states: Indices) -> tuple:
         for symbol in range(n_columns):
             edge_symbols[taken[gatherer, symbol], symbol] = 1
 
-    active = active_nodes[:-1]
-    roots = node[stand_in[states]]
-    return kinds, ends[:, :n_edges].copy(), edge_symbols, active, first_edge[active], roots, rounds
+    active, edge_index, roots = active_nodes[:-1], ends[:, :n_edges].copy(), node[stand_in[states]]
+    return order, kinds, edge_index, edge_symbols, active, first_edge[active], roots, rounds

@@ -1,18 +1,13 @@
 """The paper's task encoder."""
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from radzoo.nn.gatv2 import EdgeGATv2
-from radzoo.nn.graphs import build_graph
+from radzoo.nn.graphs import build_graph, in_chunks
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.tasks.alphabet import show
 from radzoo.tasks.batch import Indices, TaskBatch
-
-MAX_ENCODED_STATES = 5_000
-# About this many states pass through together, which keeps their activations in the cache.
-_STATES_AT_ONCE = 2_000
 
 
 class RadEncoder(TaskEncoder):
@@ -54,13 +49,7 @@ class RadEncoder(TaskEncoder):
                 f"wrong alphabet: this encoder reads {self.n_symbols} symbols, "
                 f"but the task is over {show(batch.alphabet)}"
             )
-        if batch.sizes.max() > MAX_ENCODED_STATES:
-            raise ValueError(f"an encoder reads tasks of at most {MAX_ENCODED_STATES:,} states")
-        n_chunks = min(len(states), -(-len(batch.outcomes) // _STATES_AT_ONCE))
-        if n_chunks == 1:
-            return self._encode(batch, states)
-        chunks = np.array_split(states, n_chunks)
-        return torch.cat([self._encode(*batch.holding(chunk)) for chunk in chunks])
+        return in_chunks(self._encode, batch, states, 2_000)
 
     def _encode(self, batch: TaskBatch, states: Indices) -> Tensor:
         graph = build_graph(batch, states)

@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.alphabet import Alphabet, require_same
 from radzoo.tasks.batch import Indices, TaskBatch
+from radzoo.tasks.compound import Compound, as_goal
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import TaskSet
 
@@ -43,6 +44,10 @@ class TaskEncoder(nn.Module):
         table[undecided] = vectors
         return table
 
+    def encode_compounds(self, tasks: list[Task | Compound]) -> Tensor:
+        """The vectors of Boolean combinations. Most encoders need their products built."""
+        return self([task if isinstance(task, Task) else task.to_task() for task in tasks])
+
     def encode_text(self, sentences: list[str], alphabet: Alphabet | None = None) -> Tensor:
         """The vectors of instructions. Most encoders need ones that the exact reader knows."""
         from radzoo.tasks.english import read
@@ -68,6 +73,11 @@ class TaskEncoder(nn.Module):
                 return torch.empty(0, self.dim, device=self.device)
             if all(isinstance(task, str) for task in tasks):
                 return self.encode_text(tasks)
+            if any(isinstance(task, Compound) for task in tasks):
+                goals = [as_goal(task) for task in tasks]
+                for goal in goals:
+                    require_same(goals[0].alphabet, goal.alphabet)
+                return self.encode_compounds(goals)
         batch = TaskBatch.of(tasks)
         return self.encode(batch, batch.starts)
 

@@ -24,6 +24,7 @@ class TextHead(TaskEncoder):
         dim: The length that vectors are cut to.
         embedder: The Hugging Face name of the model that the vectors come from.
         whiten: Whether to centre and whiten, with the statistics of the first training set.
+        scale: The standard deviation of each direction once whitened.
         live: Whether a task with no vector is embedded from its instruction, or from
             `Task.describe` if it has none. Otherwise such a task is an error.
         server: An OpenAI-compatible server that runs the embedder. Cards never hold it.
@@ -39,11 +40,13 @@ class TextHead(TaskEncoder):
         dim: int = 32,
         embedder: str = PAPER_EMBEDDER,
         whiten: bool = True,
+        scale: float = 1.0,
         live: bool = False,
         server: str | None = None,
     ) -> None:
         super().__init__()
         self.dim, self.embedder, self.whiten, self.live = dim, embedder, whiten, live
+        self.scale = scale
         self.register_buffer("centre", torch.zeros(dim))
         self.register_buffer("whitening", torch.eye(dim))
         self.register_buffer("fitted", torch.tensor(False))
@@ -110,7 +113,7 @@ class TextHead(TaskEncoder):
         # The floor keeps directions that training never varied from being blown up later.
         floor = 1e-2 * variances.mean() if variances.mean() > 1e-12 else 1.0
         self.centre.copy_(samples.mean(0))
-        self.whitening.copy_(axes * (variances + floor).rsqrt() @ axes.T)
+        self.whitening.copy_(self.scale * axes * (variances + floor).rsqrt() @ axes.T)
         self.fitted.fill_(True)
 
 

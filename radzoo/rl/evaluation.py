@@ -108,11 +108,8 @@ def _play(
     agent: Agent, product: Product, told: TaskBatch, states: Indices, rng: np.random.Generator
 ) -> tuple[NDArray[np.int8], Indices]:
     read, count = agent.policy.read(agent.embed_all(told)), len(states)
-    outcomes, steps, actions = (
-        np.zeros(count, np.int8),
-        np.zeros_like(states),
-        np.zeros_like(states),
-    )
+    outcomes, steps = np.zeros(count, np.int8), np.zeros_like(states)
+    actions = np.zeros((count, *product.world.action_space.shape), product.world.action_space.dtype)
     running = told.outcomes[states] == 0
     while len(live := np.flatnonzero(running)):
         observations = torch.from_numpy(product.copies.observe()[live]).to(agent.device)

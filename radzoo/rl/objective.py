@@ -8,12 +8,13 @@ import torch
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule
 from torch import Tensor
-from torch.distributions import Categorical
+from torch.distributions import Distribution
 from torch.fx.experimental.proxy_tensor import make_fx
 from torchrl.modules import ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value.functional import vec_generalized_advantage_estimate
 
+from radzoo.nn.actions import ActionLaw
 from radzoo.rl.rollout import Rollout
 
 REPORTED = ("loss_objective", "loss_critic", "entropy", "kl_approx", "clip_fraction")
@@ -30,12 +31,17 @@ class Targets(NamedTuple):
 
 
 def make_targets(
-    rollout: Rollout, logits: Tensor, values: Tensor, next_values: Tensor, gamma: float, lam: float
+    rollout: Rollout,
+    law: Distribution,
+    values: Tensor,
+    next_values: Tensor,
+    gamma: float,
+    lam: float,
 ) -> Targets:
     """Generalised advantage estimates for a flattened rollout. Time-outs bootstrap."""
 
     def by_time(flat: object) -> Tensor:
-        return torch.as_tensor(flat, device=values.device).view(*rollout.actions.shape, 1)
+        return torch.as_tensor(flat, device=values.device).view(*rollout.rewards.shape, 1)
 
     advantages, value_targets = vec_generalized_advantage_estimate(
         torch.tensor(gamma),
@@ -47,8 +53,8 @@ def make_targets(
         terminated=by_time(rollout.terminated),
         time_dim=0,
     )
-    actions = by_time(rollout.actions).flatten()
-    log_probs = Categorical(logits=logits).log_prob(actions)
+    actions = torch.as_tensor(rollout.actions, device=values.device).flatten(0, 1)
+    log_probs = law.log_prob(actions)
     return Targets(
         actions, log_probs, values, advantages.reshape(-1, 1), value_targets.reshape(-1, 1)
     )
@@ -64,12 +70,13 @@ class ClippedObjective:
     passes are traced once into a flat list of tensor operations. That needs no compiler.
     """
 
-    def __init__(self, clip: float, entropy_coeff: float, value_coeff: float) -> None:
+    def __init__(
+        self, law: ActionLaw, clip: float, entropy_coeff: float, value_coeff: float
+    ) -> None:
         actor = ProbabilisticActor(
             TensorDictModule(torch.nn.Identity(), ["actor_output"], ["logits"]),
             in_keys=["logits"],
-            distribution_class=Categorical,
-            distribution_kwargs={"validate_args": False},
+            distribution_class=law,
             return_log_prob=True,
         )
         self.loss = ClipPPOLoss(

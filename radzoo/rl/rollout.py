@@ -11,7 +11,7 @@ from torch import Tensor
 
 from radzoo.envs.product import Product
 from radzoo.nn.indexing import rows
-from radzoo.nn.policies import Policy
+from radzoo.nn.policy import Policy
 from radzoo.tasks.batch import Indices
 
 
@@ -23,7 +23,7 @@ class Rollout:
         observations: Every distinct observation, once.
         views: The number of the observation that each step began with.
         states: The state of the product's batch that each step began in.
-        actions: What was done.
+        actions: What the policy chose; continuous choices have one more axis.
         rewards: What it paid.
         next_views: The observation that the step led to, before any reset, unless it terminated.
         next_states: Likewise for the task.
@@ -35,7 +35,7 @@ class Rollout:
     observations: Tensor
     views: Indices
     states: Indices
-    actions: Indices
+    actions: NDArray[Any]
     rewards: NDArray[np.int8]
     next_views: Indices
     next_states: Indices
@@ -92,13 +92,12 @@ def collect(
     """
     count, device = len(product.states), read.device
     sightings = _Sightings(policy.see, 2 * (n_steps + 1) * count, device)
-    noise = rng.gumbel(size=(n_steps, count, int(policy.world.action_space.n)))
     views, steps = sightings.number(product.copies.observe()), []
-    for step_noise in noise:
+    for _ in range(n_steps):
         states = product.states.copy()
         logits = policy.logits(rows(sightings.features, views), rows(read, states))
-        actions = (logits.cpu().numpy() + step_noise).argmax(1)
-        _, rewards, terminated, truncated = product.step(actions)
+        actions = policy.action_law.choose(logits.cpu().numpy(), rng)
+        _, rewards, terminated, truncated = product.step(policy.world.to_actions(actions))
         next_states, lengths = product.states.copy(), product.steps.copy()
         # A time-out bootstraps from where it stopped, which the reset is about to erase.
         last_views = sightings.number(product.copies.observe()) if truncated.any() else None

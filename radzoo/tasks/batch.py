@@ -111,6 +111,12 @@ class TaskBatch:
         now, after = self.steps_left[:, None], self.steps_left[self.successors[:, :-1]]
         return np.select([after < 0, after < now, after > now], [-1, 1, -0.5], 0).astype(np.float32)
 
+    @cached_property
+    def setbacks(self) -> NDArray[np.float32]:
+        """`[states, symbols]`: how far each symbol sets the task back, squashed into [0, 1)."""
+        lost = self.steps_left[self.successors[:, :-1]] - self.steps_left[:, None]
+        return np.tanh(np.maximum(lost, 0) / 3).astype(np.float32)
+
     def select(self, indices: Indices) -> TaskBatch:
         """The tasks at these positions."""
         sizes = self.sizes[indices]

@@ -1,7 +1,7 @@
-"""Models as plain data, and back. Only classes in a fixed table, or named by the user, are built."""
+"""Models as plain data, and back. Only what a fixed table or the user names is built."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pkgutil import resolve_name
 from typing import Any
 
@@ -10,16 +10,19 @@ from torch import nn
 ARCHITECTURES = {
     "Agent": "radzoo.nn.agent",
     "ConcatHead": "radzoo.nn.heads",
-    "ConvPolicy": "radzoo.nn.policies",
+    "ConvPolicy": "radzoo.nn.conv_policy",
     "Formalizer": "radzoo.nn.formalizer",
+    "GeneralPolicy": "radzoo.nn.general_policy",
+    "GymWorld": "radzoo.envs.gym_world",
     "LetterWorld": "radzoo.envs.grid",
     "LookaheadHead": "radzoo.nn.heads",
     "RadEncoder": "radzoo.nn.rad_encoder",
-    "SymbolGridPolicy": "radzoo.nn.policies",
+    "SymbolEncoder": "radzoo.nn.symbol_encoder",
+    "SymbolGridPolicy": "radzoo.nn.grid_policy",
     "TextHead": "radzoo.nn.text_head",
     "TokenWorld": "radzoo.envs.grid",
 }
-Trusted = Sequence[type | str]
+Trusted = Sequence[Callable[..., Any] | str]
 
 
 def to_spec(part: Any) -> Any:
@@ -34,6 +37,8 @@ def to_spec(part: Any) -> Any:
         return [to_spec(item) for item in part]
     if isinstance(part, dict):
         return {key: to_spec(value) for key, value in part.items()}
+    if inspect.isfunction(part):
+        return {"function": _path(part)}
     cls, arguments = type(part), {}
     for name, parameter in inspect.signature(cls).parameters.items():
         variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
@@ -51,25 +56,27 @@ def build(spec: Any, trust: Trusted = ()) -> Any:
 
     Args:
         spec: Data from a card or a checkpoint.
-        trust: The user's own classes that may be built, or their dotted names.
+        trust: The user's own classes and functions that may be used, or their dotted names.
     """
     if isinstance(spec, list):
         return [build(item, trust) for item in spec]
     if not isinstance(spec, dict):
         return spec
+    if spec.keys() == {"function"}:
+        return _trusted(str(spec["function"]), trust)
     if spec.keys() != {"architecture", "arguments"}:
         return {key: build(value, trust) for key, value in spec.items()}
-    cls = _find(str(spec["architecture"]), trust)
+    name = str(spec["architecture"])
+    known = name in ARCHITECTURES
+    cls = resolve_name(f"{ARCHITECTURES[name]}:{name}") if known else _trusted(name, trust)
     try:
         return cls(**build(spec["arguments"], trust))
     except TypeError as error:
-        raise ValueError(f"bad arguments for {spec['architecture']}: {error}") from None
+        raise ValueError(f"bad arguments for {name}: {error}") from None
 
 
-def _find(name: str, trust: Trusted) -> type:
-    if name in ARCHITECTURES:
-        return resolve_name(f"{ARCHITECTURES[name]}:{name}")
-    for trusted in [trust] if isinstance(trust, str | type) else trust:
+def _trusted(name: str, trust: Trusted) -> Any:
+    for trusted in trust if isinstance(trust, list | tuple) else [trust]:
         try:
             cls = resolve_name(trusted) if isinstance(trusted, str) else trusted
         except (ImportError, AttributeError) as error:
@@ -77,10 +84,10 @@ def _find(name: str, trust: Trusted) -> type:
         if _path(cls) == name:
             return cls
     raise ValueError(
-        f"the architecture {name!r} is not part of radzoo, and loading runs no other code unless "
+        f"{name!r} is not part of radzoo, and loading runs no other code unless "
         f"you name it: --trust {name} on the command line, or trust=[{name!r}] in Python"
     )
 
 
-def _path(cls: type) -> str:
+def _path(cls: Any) -> str:
     return f"{cls.__module__}.{cls.__qualname__}"

@@ -1,0 +1,77 @@
+"""The paper's actor and critic."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from radzoo.envs.grid import GridWorld
+from radzoo.envs.world import World
+from radzoo.nn.indexing import rows
+from radzoo.nn.patches import MAX_PIXELS, Patches
+from radzoo.nn.policy import Policy, mlp, orthogonal
+from radzoo.tasks.batch import Indices
+
+
+class ConvPolicy(Policy):
+    """Appendix C: three 2x2 convolutions, whose features and the task's vector feed two MLPs.
+
+    Args:
+        world: The world to act in.
+        task_dim: The length of the task head's vectors.
+        channels: The convolutions' widths.
+        width: The MLPs' width.
+    """
+
+    def __init__(
+        self, world: World, task_dim: int, channels: Sequence[int] = (16, 32, 64), width: int = 64
+    ) -> None:
+        super().__init__(world, task_dim)
+        self.channels, self.width = list(channels), width
+        self.channels_last = isinstance(world, GridWorld) and world.letter_layout
+        shape = world.observation_space.shape
+        if len(shape) != 3:
+            raise ValueError(f"ConvPolicy reads grids, not shape {shape}: try GeneralPolicy")
+        planes, height, length = (shape[2], *shape[:2]) if self.channels_last else shape
+        self.convolutions = nn.Sequential()
+        for before, after in pairwise([planes, *channels]):
+            self.convolutions += nn.Sequential(
+                orthogonal(nn.Conv2d(before, after, 2)), nn.ReLU(True)
+            )
+        n_features = channels[-1] * (height - len(channels)) * (length - len(channels))
+        # The first layers of both MLPs, side by side, split into their two kinds of input.
+        first = torch.cat(
+            [orthogonal(nn.Linear(n_features + task_dim, width)).weight for _ in "ac"]
+        )
+        self.from_image = nn.Linear(n_features, 2 * width)
+        self.from_task = nn.Linear(task_dim, 2 * width, bias=False)
+        with torch.no_grad():
+            self.from_image.weight.copy_(first[:, :n_features])
+            self.from_image.bias.zero_()
+            self.from_task.weight.copy_(first[:, n_features:])
+        self.actor = mlp([width, width, width, self.n_outputs], last_gain=0.01)
+        self.critic = mlp([width, width, 1], last_gain=1.0)
+
+    def see(self, observations: Tensor) -> Tensor:
+        """The image's share of the first layers."""
+        images = observations.permute(0, 3, 1, 2) if self.channels_last else observations
+        images = images.to(torch.float32, memory_format=torch.channels_last)
+        return self.from_image(self.convolutions(images).permute(0, 2, 3, 1).flatten(1))
+
+    def lookout(self, observations: Tensor) -> Callable[[Indices], Tensor]:
+        """With few observations, as on one map, they also share most of their patches."""
+        images = observations if self.channels_last else observations.permute(0, 2, 3, 1)
+        if images[..., 0].numel() > MAX_PIXELS:
+            return super().lookout(observations)
+        patches, layers = Patches(images, len(self.channels)), list(self.convolutions)[::2]
+        return lambda views: rows(self.from_image(patches.convolve(layers)), views)
+
+    def read(self, vectors: Tensor) -> Tensor:
+        """The task's share of the first layers."""
+        return self.from_task(vectors)
+
+    def join(self, seen: Tensor, read: Tensor) -> tuple[Tensor, Tensor]:
+        """The first hidden layers of the actor and of the critic."""
+        for_actor, for_critic = (seen + read).relu_().chunk(2, dim=1)
+        return for_actor, for_critic

@@ -1,0 +1,135 @@
+"""A task encoder for any alphabet, with Boolean nodes."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from radzoo.nn.gatv2 import EdgeGATv2
+from radzoo.nn.graphs import Graph, build_graph, in_chunks
+from radzoo.nn.indexing import rows
+from radzoo.nn.task_encoder import TaskEncoder
+from radzoo.tasks import AllOf, Task
+from radzoo.tasks.batch import Indices, TaskBatch
+from radzoo.tasks.compound import Compound
+
+_TRANSITION_FEATURES, _BOOLEAN_FEATURES = 17, 5
+
+
+class SymbolEncoder(TaskEncoder):
+    """Gives each symbol a vector: the task as seen from that symbol.
+
+    The automaton passes through the network once for each symbol, with the edges that this symbol
+    takes marked. No weight belongs to a particular symbol, so renaming only permutes the output.
+    A task gets two rounds more than its depth, and edges say whether they near acceptance, which
+    keeps products of hundreds of states affordable.
+
+    An `AllOf` or `AnyOf` is one more node, which gathers from its parts in one more round.
+
+    Args:
+        dim: The size of each symbol's vector.
+        width: The size of a node's state.
+        heads: The number of attention heads.
+        attention_width: The hidden size of each head's attention.
+        gain: Scales the output. Equation 4 does not see it.
+    """
+
+    per_symbol = True
+
+    def __init__(
+        self,
+        dim: int = 16,
+        width: int = 32,
+        heads: int = 4,
+        attention_width: int = 4,
+        gain: float = 2.0,
+    ) -> None:
+        super().__init__()
+        self.dim, self.width, self.gain = dim, width, gain
+        self.heads, self.attention_width = heads, attention_width
+        self.first_state = nn.Embedding(3, width)
+        self.layer = EdgeGATv2(
+            width, _TRANSITION_FEATURES + _BOOLEAN_FEATURES, heads, attention_width
+        )
+        self.output = nn.Linear(width, dim)
+        nn.init.normal_(self.first_state.weight, std=0.1)
+
+    def encode(self, batch: TaskBatch, states: Indices) -> Tensor:
+        """The vectors of the tasks that remain in some states of a batch."""
+        return self.gain * self.output(self._states(batch, states))
+
+    def encode_compounds(self, tasks: list[Task | Compound]) -> Tensor:
+        """The vectors of Boolean combinations, without building their products."""
+        return self.gain * self.output(self._goal_states(tasks))
+
+    def _states(self, batch: TaskBatch, states: Indices) -> Tensor:
+        return in_chunks(self._run, batch, states, 6_000 // len(batch.alphabet))
+
+    def _run(self, batch: TaskBatch, states: Indices) -> Tensor:
+        graph = build_graph(batch, states, by_depth=True)
+        nodes = self.first_state(self.tensor(graph.kinds))[:, None].expand(
+            -1, len(batch.alphabet), -1
+        )
+        return self.layer.run(graph, nodes, self.tensor(_edge_features(batch, graph)))
+
+    def _goal_states(self, goals: list[Task | Compound]) -> Tensor:
+        """Node states of tasks and compounds, a level of nesting at a time."""
+        tasks = [goal for goal in goals if isinstance(goal, Task)]
+        compounds = [goal for goal in goals if isinstance(goal, Compound)]
+        states = []
+        if tasks:
+            batch = TaskBatch.of(tasks)
+            states.append(self._states(batch, batch.starts))
+        if compounds:
+            states.append(self._boolean_round(compounds))
+        order = np.argsort([isinstance(goal, Compound) for goal in goals], kind="stable")
+        return rows(torch.cat(states), np.argsort(order))
+
+    def _boolean_round(self, compounds: list[Compound]) -> Tensor:
+        links = [
+            (node, whole, part) for node, whole in enumerate(compounds) for part in whole.parts
+        ]
+        parts = self._goal_states([part for *_, part in links])
+        features = np.zeros((len(links), 1, _TRANSITION_FEATURES + _BOOLEAN_FEATURES), np.float32)
+        features[:, 0, _TRANSITION_FEATURES:] = [
+            (
+                isinstance(whole, AllOf),
+                not isinstance(whole, AllOf),
+                2 / len(whole.parts),
+                part.achieved,
+                part.failed,
+            )
+            for _, whole, part in links
+        ]
+        edges, count = self.tensor(features), len(compounds)
+        ends = np.array([np.arange(len(links)) + count, [node for node, *_ in links]])
+        nodes = torch.cat([parts.new_zeros(count, *parts.shape[1:]), parts])
+        layer = self.layer
+        return layer(
+            nodes, self.tensor(ends), layer.edge_message(edges), layer.edge_key(edges), count
+        ).tanh()
+
+
+def _edge_features(batch: TaskBatch, graph: Graph) -> NDArray[np.float32]:
+    """`[edges, symbols, features]`: the edge itself, and what the symbol does where it starts."""
+    successor, gatherer = graph.edge_index
+    steps, kinds = batch.steps_left[graph.states], np.eye(3)[graph.kinds]
+    source = graph.states[gatherer]
+    takes, effects = graph.edge_symbols[:, :-1], batch.effects[source]
+    of_edge = np.column_stack([
+        kinds[successor],
+        kinds[gatherer],
+        successor == gatherer,
+        graph.edge_symbols[:, -1],
+        (steps[successor] >= 0) & (steps[successor] < steps[gatherer]),
+        steps[successor] > steps[gatherer],
+        1 / np.maximum(takes.sum(1), 1),
+        np.log2(np.maximum(steps[gatherer], 1)) / 2,
+    ])  # fmt: skip
+    of_symbol = np.stack(
+        [takes, effects > 0, effects == -1, effects == -0.5, batch.setbacks[source]], -1
+    )
+    features = np.zeros((*takes.shape, _TRANSITION_FEATURES + _BOOLEAN_FEATURES), np.float32)
+    features[..., : of_edge.shape[1]] = of_edge[:, None]
+    features[..., of_edge.shape[1] : _TRANSITION_FEATURES] = of_symbol
+    return features

@@ -1,0 +1,67 @@
+import json
+
+import pytest
+from PIL import Image
+
+import radzoo
+from radzoo import Task
+from radzoo.zoo.cards import Card
+
+
+def test_list_and_info_show_the_cards(radzoo_cli):
+    assert [line.split()[0] for line in radzoo_cli("list").splitlines()] == radzoo.list_models()
+    for name in radzoo.list_models():
+        assert Card.read(name).sha256 in radzoo_cli("info", name)
+
+
+@pytest.mark.parametrize("task", ["Go to token 3 while avoiding token 5.", "!5 U 3", "task.json"])
+def test_play_takes_english_a_formula_or_a_file(radzoo_cli, task):
+    Task.from_formula("!5 U 3", 10).write("task.json")
+    shown = radzoo_cli("play", task, "--gif", "my episode.gif")
+    assert "Read as: Go to token 3 while avoiding token 5." in shown
+    steps = int(shown.split("Achieved in ")[1].split()[0])
+    assert Image.open("my episode.gif").n_frames == steps + 1
+
+
+def test_the_letter_agent_plays_a_formula(radzoo_cli):
+    assert "Achieved" in radzoo_cli("play", "F (a & (!b U c)) & F d", "--model", "letter-agent-v1")
+
+
+@pytest.mark.parametrize("name", ["token-agent-v1", "ppo-rad-v1"])
+def test_evaluate_reproduces_a_card(radzoo_cli, name):
+    report, recorded = json.loads(radzoo_cli("evaluate", name, "--json")), Card.read(name).figures
+    assert (
+        recorded[0]["results"]["success_low"]
+        <= report["success"]
+        <= recorded[0]["results"]["success_high"]
+    )
+    assert report["success"] + report["violation"] + report["timeout"] == pytest.approx(1)
+    assert report["success"] <= report["optimal_success"]
+
+
+@pytest.mark.parametrize("name", ["ppo-qwen3-v1", "ppo-concat-v1"])
+def test_text_agents_reproduce_their_cards_on_the_papers_sets(radzoo_cli, paper_data, name):
+    figures = json.loads(radzoo_cli("evaluate", name, "--json", "--data", paper_data))["figures"]
+    for figure, recorded in zip(figures, Card.read(name).figures, strict=True):
+        assert figure["results"]["success"] == pytest.approx(
+            recorded["results"]["success"], abs=0.02
+        )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["info", "nope"], "unknown model 'nope'"),
+        (["evaluate", "token-agent-v1", "--episodes", "0"], "at least 1"),
+        (["evaluate", "token-agent-v1", "--episode", "5"], "unrecognized"),
+        (["evaluate", "letter-agent-v1", "--tasks", "rad/test"], "wrong alphabet"),
+        (["evaluate", "ppo-qwen3-v1"], "--data"),
+        (["evaluate", "ppo-qwen3-v1", "--tasks", "rad"], "no stored text vector"),
+        (["play", "F (3 &"], "column"),
+        (["play", "absent.json"], "cannot read absent.json"),
+        (["play", "F 3", "--model", "rad-encoder-v1"], "not an agent"),
+        (["export", "nowhere", "--to", "x"], "no run or checkpoint"),
+    ],
+)
+def test_a_mistake_gets_one_message(radzoo_cli, arguments, cause):
+    assert cause in radzoo_cli(*arguments, fails=True)

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+import torch
+
+import radzoo
+from radzoo import Task
+from radzoo.envs import LetterWorld, TokenWorld
+from radzoo.nn import Agent, ConvPolicy, RadEncoder, SymbolGridPolicy
+from radzoo.tasks import RADSampler
+
+
+def views_of(world, steps):
+    copies, rng = world.start(steps), np.random.default_rng(0)
+    copies.reset(np.arange(steps), rng)
+    for _ in range(9):
+        copies.step(rng.integers(4, size=steps))
+    return torch.from_numpy(copies.observe())
+
+
+def test_the_network_is_appendix_cs():
+    def dense(*sizes):
+        return sum((a + 1) * b for a, b in zip(sizes, sizes[1:], strict=False))  # noqa: RUF007
+
+    convolutions = dense(4 * 11, 16) + dense(4 * 16, 32) + dense(4 * 32, 64)
+    expected = convolutions + dense(1056, 64, 64, 64, 5) + dense(1056, 64, 64, 1)
+    assert sum(p.numel() for p in ConvPolicy(TokenWorld(), 32).parameters()) == expected
+
+
+@pytest.mark.parametrize("world", [TokenWorld(0), TokenWorld(), LetterWorld(0)])
+@pytest.mark.parametrize("count", [40, 150])
+def test_shared_work_changes_neither_features_nor_gradients(world, count):
+    torch.manual_seed(0)
+    policy, observations = ConvPolicy(world, 32), views_of(world, count)
+    views = np.random.default_rng(0).integers(count, size=64)
+    results = []
+    for seen in (policy.lookout(observations)(views), policy.see(observations[views])):
+        gradients = torch.autograd.grad(seen.square().sum(), list(policy.convolutions.parameters()))
+        results.append((seen, gradients))
+    torch.testing.assert_close(*results, atol=1e-3, rtol=1e-4)
+
+
+def test_act_is_reproducible_and_checks_its_input():
+    agent, tasks = radzoo.load("ppo-rad-v1"), RADSampler().sample(50, seed=0)
+    observations = views_of(TokenWorld(), 50).numpy()
+    first, again = (agent.act(observations, tasks, np.random.default_rng(0)) for _ in range(2))
+    assert first.shape == (50,)
+    assert first.dtype.kind == "i"
+    assert (first == again).all()
+    with pytest.raises(ValueError, match=r"shape \[49, 11, 7, 7\]"):
+        agent.act(observations, tasks[1:])
+    with pytest.raises(ValueError, match="expected observations of shape"):
+        agent.act(observations.transpose(0, 2, 3, 1), tasks)
+    with pytest.raises(ValueError, match="wrong alphabet"):
+        agent.act(observations[:1], [Task.from_formula("F a", list("abcdefghij"))])
+    with pytest.raises(ValueError, match="a list of tasks"):
+        agent.act(observations[0], tasks[0])
+
+
+def test_parts_that_do_not_fit_are_refused_when_built():
+    with pytest.raises(ValueError, match="one vector for a task"):
+        Agent(RadEncoder(), SymbolGridPolicy(TokenWorld(), 32))
