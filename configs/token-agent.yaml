@@ -5,8 +5,8 @@ trainer:
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 8_000_000
-    anneal_steps: 8_000_000
+    total_steps: 10_000_000
+    anneal_steps: 10_000_000
     head:
       class_path: radzoo.nn.LookaheadHead
       init_args:
@@ -18,14 +18,14 @@ model:
       class_path: radzoo.nn.SymbolGridPolicy
     world:
       class_path: radzoo.envs.TokenWorld
-    learning_rate: 0.001
+    learning_rate: 0.0015
     n_envs: 256
     rollout_steps: 32
     epochs: 2
     minibatches: 8
-    gamma: 0.97
-    gae_lambda: 0.9
-    entropy_coeff: 0.005
+    gamma: 0.95
+    gae_lambda: 0.8
+    entropy_coeff: 0.003
 data:
   class_path: radzoo.datamodules.TaskData
   init_args:

@@ -8,7 +8,7 @@ from radzoo.tasks import ReachAvoidSampler
 
 
 def split_tasks(alphabet: list[str], n_train: int = 200) -> tuple[list[Task], list[Task]]:
-    """Reach-avoid tasks of two stages. No held-out task is a training task or a remainder of one."""
+    """Reach-avoid tasks of two stages. Training meets no held-out task, even as a remainder."""
     sampler = ReachAvoidSampler(alphabet, min_stages=2, max_stages=2)
     tasks = list(dict.fromkeys(sampler.sample(10 * n_train, seed=0)))
     return tasks[:n_train], tasks[n_train : n_train + 100]

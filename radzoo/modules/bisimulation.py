@@ -29,7 +29,7 @@ class Bisimulation(ZooModule):
     - value: Equation 4 matches the game's exact value;
     - separation: it never falls below a margin, however late two tasks differ;
     - symbol: a head names the best symbol to play, which is the game's policy;
-    - effect: fixed directions give what each symbol does now and next, and the task's length;
+    - effect: fixed directions give what each symbol does to the task, and the task's length;
     - rest: the other directions stay small.
 
     The first three alone would be met by a hash, from which a policy cannot generalise.
@@ -61,13 +61,13 @@ class Bisimulation(ZooModule):
         anneal_steps: int | None = None,
         batch_size: int = 64,
         updates: int = 16,
-        discount: float = 0.2,
+        discount: float = 0.3,
         value_scale: float = 0.6,
         margin: float = 0.01,
         value_weight: float = 0.5,
         separation_weight: float = 0.05,
         symbol_weight: float = 0.02,
-        rest_weight: float = 0.1,
+        rest_weight: float = 0.03,
         compounds: int = 0,
     ) -> None:
         super().__init__(encoder, total_steps, init_from)

@@ -21,7 +21,7 @@ class GameHeads(nn.Module):
     def __init__(self, dim: int, n_symbols: int | None) -> None:
         super().__init__()
         self.per_symbol = n_symbols is None
-        n_logits, n_axes = (1, 4) if n_symbols is None else (n_symbols + 1, 2 * n_symbols + 1)
+        n_logits, n_axes = (1, 4) if n_symbols is None else (n_symbols + 1, n_symbols + 1)
         if dim <= n_axes:
             raise ValueError(f"the encoder's dim must be above {n_axes}, not {dim}")
         self.namer = nn.Sequential(nn.Linear(2 * dim, 64), nn.ReLU(), nn.Linear(64, n_logits))
@@ -60,20 +60,20 @@ def _lengths(batch: TaskBatch) -> NDArray[np.float64]:
     return np.where(steps < 0, 0, 0.5 * np.log2(np.maximum(steps, 0.25)))
 
 
-def _next_effects(batch: TaskBatch) -> NDArray[np.float64]:
-    """Each symbol's mean effect once the task has made a step of progress."""
-    goals = batch.effects > 0
-    total = np.einsum("ng,ngs->ns", goals, batch.effects[batch.successors[:, :-1]])
-    return total / np.maximum(goals.sum(1, keepdims=True), 1)
-
-
 def _for_the_task(batch: TaskBatch) -> NDArray[np.float64]:
-    # Nearly centred, so that a task with nothing to avoid still looks like one that has. The next
-    # stage is faint, so that a policy trained on single stages is not put off by it.
+    """Each symbol's effect, and the task's length.
+
+    The effects are nearly centred, so that a task with nothing to avoid still looks like one that
+    has. Later stages get no direction: they put off a policy that was trained on single stages.
+    """
     centred = batch.effects - 0.9 * batch.effects.mean(1, keepdims=True)
-    return np.column_stack([centred, _lengths(batch), 0.12 * _next_effects(batch)])
+    return np.column_stack([centred, _lengths(batch)])
 
 
 def _for_each_symbol(batch: TaskBatch) -> NDArray[np.float64]:
-    lengths = np.broadcast_to(0.3 * _lengths(batch)[:, None], batch.effects.shape)
-    return np.stack([batch.effects, 0.5 * _next_effects(batch), 0.5 * batch.setbacks, lengths], -1)
+    """The effect now, its mean after a step of progress, the setback, and the task's length."""
+    goals = batch.effects > 0
+    total = np.einsum("ng,ngs->ns", goals, batch.effects[batch.successors[:, :-1]])
+    afterwards = total / np.maximum(goals.sum(1, keepdims=True), 1)
+    lengths = np.broadcast_to(0.3 * _lengths(batch)[:, None], goals.shape)
+    return np.stack([batch.effects, 0.5 * afterwards, 0.5 * batch.setbacks, lengths], axis=-1)

@@ -134,5 +134,5 @@ def test_compounds_nest_and_mix_with_tasks():
 
 
 def test_a_wrong_alphabet_is_refused():
-    with pytest.raises(ValueError, match="reads 10 symbols.*3 symbols"):
+    with pytest.raises(ValueError, match=r"reads 10 symbols.*3 symbols"):
         RadEncoder()(Task.from_table([[1, 0, 0], [1, 1, 1]], [1]))

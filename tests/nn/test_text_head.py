@@ -30,7 +30,7 @@ def test_vectors_are_whitened_on_the_first_training_set_alone():
 def test_a_task_with_no_vector_is_named():
     head = TextHead(dim=2)
     head.study(TaskSet([Row(FIRST, "one, two", np.ones(2, np.float32)), Row(SECOND, "two")]))
-    with pytest.raises(ValueError, match="no stored text vector .*Go to token 2"):
+    with pytest.raises(ValueError, match=r"no stored text vector .*Go to token 2"):
         head([FIRST, SECOND])
 
 

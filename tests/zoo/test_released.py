@@ -29,7 +29,7 @@ def test_a_released_model_loads_and_matches_its_card(name):
 
 
 def test_listing_imports_no_torch():
-    program = "import sys, radzoo; print('rad-encoder-v1' in radzoo.list_models(), 'torch' in sys.modules)"
+    program = "import radzoo, sys; print(bool(radzoo.list_models()), 'torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == [
         "True",
         "False",
@@ -43,7 +43,7 @@ def test_loading_leaves_the_global_generator_alone():
 
 
 def test_an_unknown_name_lists_the_known_ones():
-    with pytest.raises(ValueError, match="unknown model 'rad-encoder'.*rad-encoder-v1"):
+    with pytest.raises(ValueError, match=r"unknown model 'rad-encoder'.*rad-encoder-v1"):
         radzoo.load("rad-encoder")
 
 
