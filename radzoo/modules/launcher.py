@@ -5,7 +5,6 @@ import shlex
 import warnings
 from argparse import ArgumentError
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -13,8 +12,9 @@ import yaml
 from lightning import Callback
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.loggers import TensorBoardLogger
+from lightning.pytorch.utilities.exceptions import MisconfigurationException
 
-from radzoo.bundled import CONFIGS
+from radzoo.modules.arguments import innermost_cause, prepare_arguments
 from radzoo.modules.base import ZooModule
 from radzoo.modules.callbacks import KeepLatest, StepProgress
 from radzoo.zoo.runs import SECTION, find_checkpoint, read_checkpoint
@@ -44,11 +44,18 @@ class ZooCLI(LightningCLI):
         try:
             self.config = parser.parse_args(args)
         except ArgumentError as error:
-            raise ValueError(str(error)) from None
+            raise ValueError(innermost_cause(str(error))) from None
         self.checkpoint_path, self.saved = None, None
         if self.config.ckpt_path is not None:
             self.checkpoint_path = find_checkpoint(self.config.ckpt_path)
             self.saved = read_checkpoint(self.checkpoint_path)[SECTION]
+
+    def instantiate_classes(self) -> None:
+        """Builds the module, the data and the trainer."""
+        try:
+            super().instantiate_classes()
+        except (ValueError, MisconfigurationException) as error:
+            raise ValueError(innermost_cause(str(error))) from error
 
     def instantiate_trainer(self, **kwargs: Any) -> Any:
         """Gives every run its own numbered folder, its checkpoints and a bar that counts steps."""
@@ -81,7 +88,7 @@ def launch(command: str, arguments: list[str], callbacks: Sequence[Callback] = (
     cli = ZooCLI(
         ZooModule,
         subclass_mode_model=True,
-        args=_with_config_paths(arguments),
+        args=prepare_arguments(arguments),
         run=False,
         trainer_defaults=TRAINER_DEFAULTS | {"callbacks": list(callbacks)},
         seed_everything_default=0,
@@ -102,29 +109,6 @@ def launch(command: str, arguments: list[str], callbacks: Sequence[Callback] = (
     stage = getattr(cli.trainer, command)
     stage(module, datamodule=cli.datamodule, ckpt_path=cli.checkpoint_path, weights_only=True)
     return cli
-
-
-def _with_config_paths(arguments: list[str]) -> list[str]:
-    """The arguments, with each bundled config's name replaced by its file."""
-    words = [
-        word
-        for argument in arguments
-        for word in (argument.split("=", 1) if argument.startswith("--config=") else [argument])
-    ]
-    bundled = {path.stem: str(path) for path in sorted(CONFIGS.glob("*.yaml"))}
-    places = [place + 1 for place, word in enumerate(words[:-1]) if word in ("--config", "-c")]
-    for place in places:
-        if not Path(words[place]).is_file():
-            if words[place] not in bundled:
-                raise ValueError(
-                    f"{words[place]!r} is no file, and not one of {', '.join(bundled)}"
-                )
-            words[place] = bundled[words[place]]
-    if not words:
-        raise ValueError(f"give --config with a file or one of {', '.join(bundled)}")
-    # Configs go first, so that an override counts wherever it was typed.
-    first = [index for place in places for index in (place - 1, place)]
-    return [words[i] for i in first] + [word for i, word in enumerate(words) if i not in first]
 
 
 def _require_same_run(saved: dict[str, Any], given: dict[str, Any], command: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from radzoo.nn import Agent, TaskEncoder
 from radzoo.rl.audit import audit
 from radzoo.rl.evaluation import run_episodes
+from radzoo.rl.formalizer_evaluation import measure_formalizer
 from radzoo.storage import PathLike
 from radzoo.tasks.alphabet import make_alphabet, require_same
 from radzoo.tasks.sources import load_tasks
@@ -19,7 +20,7 @@ def measure(
     """Makes one measurement.
 
     Args:
-        model: An agent, which plays episodes, or a task encoder, which is audited.
+        model: An agent, which plays; a task encoder, which is audited; or a formalizer.
         figure: `tasks`, `episodes` and `seed`. It may add `vectors`, a further task set for a text
             head; `map`, which is "new" or a map's seed; and for an encoder `symbols`.
         paper_data: The folder of the paper's sets, for names that begin with `paper:`.
@@ -32,7 +33,7 @@ def measure(
         rows = load_tasks(figure["tasks"], alphabet, count, seed, paper_data)
         return audit(model, tasks=rows.tasks, pairs=count, seed=seed)
     if not isinstance(model, Agent):
-        raise ValueError(f"there is no way to evaluate a {type(model).__name__}")
+        return measure_formalizer(model, figure, paper_data)
     world = model.world
     if "map" in figure:
         spec = to_spec(world)
