@@ -43,7 +43,7 @@ def tiny_embedder(tmp_path_factory):
     tokenizer.chat_template = "{% for m in messages %}{{ m.role }}: {{ m.content }}\n{% endfor %}"
     config = transformers.Qwen3Config(
         vocab_size=len(symbols),
-        hidden_size=16,
+        hidden_size=32,
         intermediate_size=32,
         num_hidden_layers=1,
         num_attention_heads=2,

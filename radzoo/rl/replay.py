@@ -52,7 +52,7 @@ class Moment:
         return image
 
     def _caption(self) -> str:
-        return self.verdict or textwrap.shorten(f"Left: {self.task.describe()}", 600)
+        return self.verdict or textwrap.shorten(f"To do: {self.task.describe()}", 600)
 
 
 def play(agent: Agent, task: Task, seed: int) -> Iterator[Moment]:

@@ -1,14 +1,31 @@
 """The names that commands and configs accept wherever they take tasks."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from radzoo.storage import PathLike
 from radzoo.tasks.alphabet import Alphabet
-from radzoo.tasks.samplers import RADSampler, ReachAvoidSampler, ReachSampler
+from radzoo.tasks.letter_samplers import (
+    AvoidanceSampler,
+    ParitySampler,
+    PartiallyOrderedSampler,
+    RedemptionSampler,
+)
+from radzoo.tasks.samplers import RADSampler, ReachAvoidSampler, ReachSampler, Sampler
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import TaskSet
 
-SAMPLERS = {"reach": ReachSampler, "reach-avoid": ReachAvoidSampler, "rad": RADSampler}
+SAMPLERS: dict[str, Callable[..., Sampler]] = {
+    "reach": ReachSampler,
+    "reach-avoid": ReachAvoidSampler,
+    "rad": RADSampler,
+    "partially-ordered": PartiallyOrderedSampler,
+    "avoidance": AvoidanceSampler,
+    "avoidance-6": partial(AvoidanceSampler, max_chains=1, min_stages=6, max_stages=6),
+    "redemption": RedemptionSampler,
+    "parity": ParitySampler,
+}
 PAPER = "paper:"
 FORMULA = "formula:"
 
@@ -32,7 +49,8 @@ def load_tasks(
     """
     name, path = str(source), Path(source).expanduser()
     if name in SAMPLERS:
-        return TaskSet.of(SAMPLERS[name](alphabet or 10).sample(count, seed), name)
+        sampler = SAMPLERS[name](alphabet) if alphabet else SAMPLERS[name]()
+        return TaskSet.of(sampler.sample(count, seed), name)
     if name.startswith(FORMULA):
         return TaskSet.of([Task.from_formula(name.removeprefix(FORMULA), alphabet)], name)
     if name.startswith(PAPER):

@@ -64,8 +64,8 @@ def test_a_long_text_is_refused_unless_truncation_is_asked_for(tiny_qwen3):
 
 
 def test_mistakes_are_named(tiny_qwen3):
-    with pytest.raises(ValueError, match="16 dimensions, not 17"):
-        make_embedder(str(tiny_qwen3), dimensions=17).embed(["a"])
+    with pytest.raises(ValueError, match="32 dimensions, not 33"):
+        make_embedder(str(tiny_qwen3), dimensions=33).embed(["a"])
     for texts in ("one text", [" "], [None]):
         with pytest.raises(ValueError, match="list of texts"):
             make_embedder(str(tiny_qwen3)).embed(texts)
