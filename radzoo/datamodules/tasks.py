@@ -57,7 +57,8 @@ class TaskData(LightningDataModule):
             raise ValueError("the list of samplers is empty")
         self.pool_size = pool_size
         self.seed = torch.initial_seed()
-        names = {"vectors": vectors, "train": train, "val": val, "test": test}
+        # A text head keeps the last vector that it is shown for a task, so training's come last.
+        names = {"vectors": vectors, "val": val, "train": train, "test": test}
         self._sets = {
             role: load_tasks(name, self.samplers[0].alphabet)
             for role, name in names.items()

@@ -66,13 +66,25 @@ class ZooModule(LightningModule):
         return self.iteration * self.steps_per_iteration * self.trainer.world_size
 
     def report(self, metrics: dict[str, Any], stage: str = "train") -> None:
-        """Sends metrics to the loggers and the progress bar, against `steps_done`."""
+        """Sends metrics to the loggers and the progress bar, against the number of steps."""
         named = {f"{stage}/{name}": float(v) for name, v in metrics.items() if v is not None}
         self.latest |= named
+        under_way = self.steps_per_iteration * self.trainer.world_size * (stage == "train")
         for logger in self.loggers:
-            logger.log_metrics(named, self.steps_done)
+            logger.log_metrics(named, self.steps_done + under_way)
         if stage != "train":
             self.log_dict(named, logger=False, batch_size=1, sync_dist=True)
+
+    def begin_updates(self, learning_rate: float) -> Any:
+        """The bare optimiser at this rate, for an iteration of many small updates.
+
+        Lightning's wrapper is too slow for each of those. It gets one step with no gradient, so
+        that `global_step`, which its limits and callbacks watch, counts iterations.
+        """
+        wrapper: Any = self.optimizers()
+        wrapper.step()
+        wrapper.optimizer.param_groups[0]["lr"] = learning_rate
+        return wrapper.optimizer
 
     def setup(self, stage: str) -> None:
         """Turns the budget of steps into Lightning's limit on epochs."""

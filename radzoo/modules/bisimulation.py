@@ -103,10 +103,9 @@ class Bisimulation(ZooModule):
     def training_step(self, pool: TaskBatch) -> None:
         """One iteration of updates on tasks from the pool."""
         rng = np.random.default_rng([self.seed, self.global_rank, self.iteration])
-        optimizer: Any = self.optimizers(use_pl_optimizer=False)
         warm_up = min(1.0, (self.iteration + 1) / 10)
         rate = self.learning_rate * warm_up * annealing(self.steps_done, self.anneal_steps)
-        optimizer.param_groups[0]["lr"] = rate
+        optimizer = self.begin_updates(rate)
         order = np.resize(rng.permutation(len(pool)), (self.updates, self.batch_size))
         for chosen in order:
             losses = self.losses(pool.select(chosen), rng)

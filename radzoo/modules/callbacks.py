@@ -41,6 +41,7 @@ class KeepLatest(Checkpoint):
         stop = trainer.strategy.reduce_boolean_decision(self.interrupted, all=False)
         trainer.should_stop |= stop
         last = trainer.should_stop or module.iteration >= (trainer.max_epochs or 0)
+        last |= 0 <= trainer.max_steps <= trainer.global_step
         due = time.monotonic() - self._saved_at >= self.every_seconds
         if trainer.strategy.reduce_boolean_decision(last or due, all=False):
             if trainer.is_global_zero:

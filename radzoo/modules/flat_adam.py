@@ -32,3 +32,4 @@ class FlatAdam(torch.optim.Adam):
         self.grad_scale = (gradient.dot(gradient).sqrt_() / max_norm).clamp_(min=1)
         self.vector.grad = gradient
         self.step()
+        self.vector.grad = None

@@ -21,6 +21,7 @@ from radzoo.zoo.runs import SECTION, find_checkpoint, read_checkpoint
 
 TRAINER_DEFAULTS = {
     "max_epochs": -1,
+    "accelerator": "cpu",
     "devices": 1,
     "num_sanity_val_steps": 0,
     "check_val_every_n_epoch": 100,
@@ -73,7 +74,7 @@ class ZooCLI(LightningCLI):
 
     def settings(self) -> dict[str, Any]:
         """Every setting that shapes what is learned, by its dotted name."""
-        config = yaml.safe_load(self.parser.dump(self.config, skip_none=False, format="yaml"))
+        config = yaml.safe_load(self.parser.dump(self.config, skip_unset=False, format="yaml"))
         shaping = {key: config[key] for key in ("seed_everything", "model", "data")}
         return {name: value for name, value in _flat(shaping) if name.split(".")[-1] not in _FREE}
 
@@ -82,7 +83,8 @@ def launch(command: str, arguments: list[str], callbacks: Sequence[Callback] = (
     """Builds what a command line describes, then runs "fit", "validate" or "test" on it."""
     logging.getLogger("lightning.pytorch").setLevel(logging.WARNING)
     logging.getLogger("lightning.fabric.utilities.seed").setLevel(logging.WARNING)
-    warnings.filterwarnings("ignore", message=".*(LeafSpec|instantiate_classes).*")
+    # Lightning's own use of what its dependencies have deprecated is nothing that a user can mend.
+    warnings.filterwarnings("ignore", "(?s).*deprecat", module="lightning")
     # Values that decay towards zero, as Adam's do for unused weights, slow a CPU many times over.
     torch.set_flush_denormal(True)
     cli = ZooCLI(

@@ -169,9 +169,8 @@ class PPO(ZooModule):
 
     def _learn(self, rollout: Rollout, targets: Targets) -> tuple[Tensor, Tensor, Targets]:
         """Makes every update of an iteration, and returns the last one's inputs to the loss."""
-        optimizer: Any = self.optimizers(use_pl_optimizer=False)
         rate = self.learning_rate * annealing(self.steps_done, self.anneal_steps)
-        optimizer.param_groups[0]["lr"] = rate
+        optimizer = self.begin_updates(rate)
         policy, views, states = self.model.policy, rollout.views.ravel(), rollout.states.ravel()
         look, read = policy.lookout(rollout.observations), self._reader()
         average = self.trainer.strategy.reduce

@@ -18,14 +18,14 @@ class GeneralPolicy(Policy):
         world: The world to act in.
         task_dim: The length of the task head's vectors.
         per_symbol: Whether the head gives a vector for each symbol; they are laid end to end.
-        width: The MLPs' width.
+        hidden: The MLPs' width.
     """
 
     def __init__(
-        self, world: World, task_dim: int, per_symbol: bool = True, width: int = 128
+        self, world: World, task_dim: int, per_symbol: bool = True, hidden: int = 128
     ) -> None:
         super().__init__(world, task_dim)
-        self.per_symbol, self.width = per_symbol, width
+        self.per_symbol, self.hidden = per_symbol, hidden
         space = world.observation_space
         bound = np.maximum(np.abs(space.low.astype(float)), np.abs(space.high.astype(float)))
         # Many environments write "no bound" as the largest float.
@@ -43,10 +43,10 @@ class GeneralPolicy(Policy):
                 sides = [-(-side // stride) for side in sides]
         n_features = self._features(torch.zeros(1, *space.shape)).shape[1]
         task_size = task_dim * (len(world.alphabet) if per_symbol else 1)
-        self.from_observation = orthogonal(nn.Linear(n_features, 2 * width))
-        self.from_task = orthogonal(nn.Linear(task_size, 4 * width), gain=1.0)
-        self.actor = mlp([width, width, self.n_outputs], last_gain=0.01)
-        self.critic = mlp([width, width, 1], last_gain=1.0)
+        self.from_observation = orthogonal(nn.Linear(n_features, 2 * hidden))
+        self.from_task = orthogonal(nn.Linear(task_size, 4 * hidden), gain=1.0)
+        self.actor = mlp([hidden, hidden, self.n_outputs], last_gain=0.01)
+        self.critic = mlp([hidden, hidden, 1], last_gain=1.0)
 
     def see(self, observations: Tensor) -> Tensor:
         """The observation's share of the first layers."""

@@ -29,7 +29,7 @@ class SymbolGridPolicy(Policy):
     per_symbol = True
 
     def __init__(
-        self, world: World, task_dim: int, paint_dim: int = 6, width: int = 256, depth: int = 2
+        self, world: World, task_dim: int, paint_dim: int = 6, width: int = 64, depth: int = 2
     ) -> None:
         super().__init__(world, task_dim)
         if not isinstance(world, GridWorld):

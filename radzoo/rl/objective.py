@@ -44,8 +44,8 @@ def make_targets(
         return torch.as_tensor(flat, device=values.device).view(*rollout.rewards.shape, 1)
 
     advantages, value_targets = vec_generalized_advantage_estimate(
-        torch.tensor(gamma),
-        torch.tensor(lam),
+        values.new_tensor(gamma),
+        values.new_tensor(lam),
         by_time(values),
         by_time(next_values),
         by_time(rollout.rewards).float(),

@@ -42,7 +42,7 @@ model:
   class_path: radzoo.modules.PPO
   init_args:
     head: {class_path: radzoo.zoo.loading.encoder, init_args: {name: rad-symbol-encoder-v1}}
-    policy: {class_path: radzoo.nn.GeneralPolicy, init_args: {width: 32}}
+    policy: {class_path: radzoo.nn.GeneralPolicy, init_args: {hidden: 32}}
     world:
       class_path: radzoo.envs.GymWorld
       init_args: {env_id: Corridor-v0, labeller: own_parts.end_reached, alphabet: [left, right]}
@@ -59,7 +59,10 @@ data:
 @pytest.fixture(autouse=True)
 def _users_files(tmp_path):
     rng, tasks = np.random.default_rng(0), ReachAvoidSampler(max_stages=1).sample(40, seed=0)
-    rows = [Row(task, task.describe(), rng.normal(size=32).astype(np.float32)) for task in tasks]
+    rows = [
+        Row(task, task.describe(), rng.normal(size=32).astype(np.float32))
+        for task in dict.fromkeys(tasks)
+    ]
     TaskSet(rows).write(tmp_path / "tasks.jsonl")
     (tmp_path / "corridor.yaml").write_text(CORRIDOR)
     shutil.copy(Path(__file__).with_name("own_parts.py"), tmp_path)
@@ -89,6 +92,11 @@ def test_resuming_equals_running_straight_through(fit, name):
     fit(name, 256, "second", "--ckpt_path", find_checkpoint("first"))
     torch.testing.assert_close(weights("second"), weights("whole"), atol=0, rtol=0)
     assert any(not torch.equal(w, weights("whole")[key]) for key, w in weights("first").items())
+
+
+def test_lightnings_own_limit_counts_iterations(fit):
+    fit("ppo-rad", 6400, "run", "--trainer.max_steps=2")
+    assert read_checkpoint(find_checkpoint("run"))["radzoo"]["steps"] == 128
 
 
 def test_the_paper_configs_use_table_2(radzoo_cli):
