@@ -60,7 +60,8 @@ class FormalizerModule(ZooModule):
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
         """Muon for the hidden matrices, which then learn from fewer texts; Adam for the rest."""
         adapters = set(self.model.language_model.parameters())
-        matrices, others = [], []
+        matrices: list[Tensor] = []
+        others: list[Tensor] = []
         for weights in self.parameters():
             hidden = weights in adapters or (weights.ndim == 2 and min(weights.shape) >= 32)
             (matrices if hidden else others).append(weights)

@@ -34,7 +34,7 @@ class AdaptedT5(nn.Module):
             "1.DenseReluDense.wo": (hidden_width, width),
         }
         self.adapters = nn.ModuleList(
-            _Adapter(*shape, rank) for _ in range(layers) for shape in self.shapes.values()
+            _Adapter(shape, rank) for _ in range(layers) for shape in self.shapes.values()
         )
 
     @cached_property
@@ -80,10 +80,10 @@ class AdaptedT5(nn.Module):
 
 
 class _Adapter(nn.Module):
-    def __init__(self, n_inputs: int, n_outputs: int, rank: int) -> None:
+    def __init__(self, shape: tuple[int, int], rank: int) -> None:
         super().__init__()
-        self.down = nn.Linear(n_inputs, rank, bias=False)
-        self.up = nn.Linear(rank, n_outputs, bias=False)
+        self.down = nn.Linear(shape[0], rank, bias=False)
+        self.up = nn.Linear(rank, shape[1], bias=False)
         nn.init.zeros_(self.up.weight)
         self.scale = 1.0
 

@@ -42,7 +42,8 @@ def measure_formalizer(
     name, count, seed = figure["tasks"], figure["episodes"], figure["seed"]
     if name == "wordings/refusals":
         rng = Random(f"refusals {seed}")
-        return score_examples(model, [refused_example(rng) for _ in range(count)])
+        scores = score_examples(model, [refused_example(rng) for _ in range(count)])
+        return {key: scores[key] for key in ("texts", "wrong", "refused")}
     if name in ("wordings/validation", "wordings/test"):
         split = name.removeprefix("wordings/")
         per_family = -(-count // len(held_out_examples(split, 0)))

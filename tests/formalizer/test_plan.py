@@ -67,11 +67,12 @@ def test_confidence_is_the_weakest_decision():
     masked, plan = mask("p or q, not r", ALPHABET), plan_of("p@ q@ !r@")
     labels = (0, 5), (plan.roles, len(Role)), (plan.links, len(Link)), (plan.guards * 1, 2)
     beliefs = Beliefs(*(np.eye(size)[label] for label, size in labels))
-    assert decode(masked, beliefs)[1] == 1
-    # The hazard seems not to guard q, though it guards p, which is the same step.
-    beliefs.guards[2, 1] = 0.9, 0.1
+    assert decode(masked, beliefs)[1] == pytest.approx(1)
+    # The hazard seems to guard q but not p. They are one step, so the surer opinion wins, in doubt.
+    beliefs.guards[2, :2] = (0.6, 0.4), (1 / 7, 6 / 7)
     decoded, confidence = decode(masked, beliefs)
-    assert (decoded.compile(ALPHABET), confidence) == (plan.compile(ALPHABET), 0.1)
+    assert decoded.compile(ALPHABET) == plan.compile(ALPHABET)
+    assert confidence == pytest.approx(2 / 3)
     beliefs.verdict[:] = 0.2, 0, 0, 0.8, 0
     with pytest.raises(RefusalError, match="counts"):
         decode(masked, beliefs)
