@@ -8,10 +8,12 @@ from radzoo.tasks import ReachAvoidSampler
 
 
 def split_tasks(alphabet: list[str], n_train: int = 200) -> tuple[list[Task], list[Task]]:
-    """Reach-avoid tasks of two stages. Training meets no held-out task, even as a remainder."""
+    """Reach-avoid tasks of two stages to train on, and others that training never meets."""
     sampler = ReachAvoidSampler(alphabet, min_stages=2, max_stages=2)
     tasks = list(dict.fromkeys(sampler.sample(10 * n_train, seed=0)))
-    return tasks[:n_train], tasks[n_train : n_train + 100]
+    # Last stages are training tasks too, which gives early successes to learn from.
+    training = {rest: None for task in tasks[:n_train] for rest in task.remainders()}
+    return [task for task in training if not task.trivial], tasks[n_train : n_train + 100]
 
 
 class OneHot(TaskEncoder):

@@ -18,7 +18,7 @@ import radzoo
 from radzoo.zoo.loading import encoder
 
 COLOURS = ["red", "green", "blue", "yellow", "purple"]
-STEPS = 300_000
+STEPS = 200_000
 
 
 class Tiles(MiniGridEnv):

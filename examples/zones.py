@@ -8,7 +8,7 @@ import gymnasium as gym
 import numpy as np
 
 COLOURS = ["red", "green", "blue", "yellow", "purple"]
-RADIUS = 0.2
+RADIUS = 0.25
 
 
 class Zones(gym.Env):
@@ -28,7 +28,7 @@ class Zones(gym.Env):
 
     def step(self, action):
         """Pushes the point."""
-        self.velocity = 0.5 * self.velocity + 0.08 * action
+        self.velocity = 0.3 * self.velocity + 0.2 * action
         self.position = (self.position + self.velocity).clip(-1.2, 1.2)
         return self._observe(), 0.0, False, False, {}
 
@@ -44,7 +44,7 @@ def colour_underneath(observation, info):
 
 
 if __name__ != "__main__":
-    gym.register("Zones-v0", Zones, max_episode_steps=100)
+    gym.register("Zones-v0", Zones, max_episode_steps=40)
 else:
     from held_out import split_tasks
 

@@ -3,8 +3,8 @@ trainer:
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 1_000_000
-    anneal_steps: 1_000_000
+    total_steps: 1_200_000
+    anneal_steps: 1_200_000
     head:
       class_path: radzoo.zoo.loading.encoder
       init_args:
@@ -21,8 +21,10 @@ model:
     n_envs: 64
     rollout_steps: 64
     epochs: 4
-    gamma: 0.97
+    gamma: 0.93
+    gae_lambda: 0.8
     entropy_coeff: 0.001
+    failed_reward: -0.1
 data:
   class_path: radzoo.datamodules.TaskData
   init_args:

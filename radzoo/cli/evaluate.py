@@ -40,7 +40,9 @@ def run(args: argparse.Namespace) -> None:
 
     names = ("tasks", "episodes", "seed", "map", "symbols", "vectors")
     given = {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-    wanted = [{}] if args.tasks else _within_reach(card.figures or [{}], args.data)
+    wanted: list[dict[str, Any]] = (
+        [{}] if args.tasks else _within_reach(card.figures or [{}], args.data)
+    )
     figures = [DEFAULTS | figure | given for figure in wanted]
     model = load(args.model, trust=args.trust)
     connect_text_heads(model, args)

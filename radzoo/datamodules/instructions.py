@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 from itertools import chain
 from random import Random
-from typing import Any
 
-import torch
-from lightning import LightningDataModule
-
-from radzoo.datamodules.tasks import OneBatch
+from radzoo.datamodules.base import OneBatch, SeededData
 from radzoo.language.formalizer.wording import Example, held_out_examples, training_example
 
 
-class InstructionData(LightningDataModule):
+class InstructionData(SeededData):
     """A stream of fresh texts, with families of wording kept out of it for validation and test.
 
     Args:
@@ -26,7 +22,6 @@ class InstructionData(LightningDataModule):
         if min(batch_size, batches, per_family) < 1:
             raise ValueError("batch_size, batches and per_family must be positive")
         self.batch_size, self.batches, self.per_family = batch_size, batches, per_family
-        self.seed = torch.initial_seed()
 
     def iteration(self, number: int, rank: int = 0) -> list[list[Example]]:
         """An iteration's batches. They depend on the seed, the process and the iteration alone."""
@@ -51,18 +46,6 @@ class InstructionData(LightningDataModule):
     def test_dataloader(self) -> OneBatch:
         """All the test families at once."""
         return OneBatch(lambda: self.held_out("test"))
-
-    def transfer_batch_to_device(self, batch: Any, *_: Any) -> Any:
-        """Texts stay on the CPU, where they are tokenized."""
-        return batch
-
-    def state_dict(self) -> dict[str, Any]:
-        """The stream's seed."""
-        return {"seed": self.seed}
-
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        """Goes on with a saved stream."""
-        self.seed = state_dict["seed"]
 
 
 class _Batches:

@@ -1,31 +1,16 @@
 """Tasks for training, from a task set or from a sampler."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
-from lightning import LightningDataModule
 
+from radzoo.datamodules.base import OneBatch, SeededData
 from radzoo.tasks import RADSampler, Sampler, TaskBatch, TaskSet
 from radzoo.tasks.sources import load_tasks
 
 
-class OneBatch:
-    """A loader of one batch an epoch. Having a length keeps Lightning from fetching it early."""
-
-    def __init__(self, make: Callable[[], Any]) -> None:
-        self.make = make
-
-    def __len__(self) -> int:
-        return 1
-
-    def __iter__(self) -> Iterator[Any]:
-        yield self.make()
-
-
-class TaskData(LightningDataModule):
+class TaskData(SeededData):
     """Gives each iteration a pool of tasks: a whole task set, or fresh draws from a sampler.
 
     Args:
@@ -56,7 +41,6 @@ class TaskData(LightningDataModule):
         if not self.samplers:
             raise ValueError("the list of samplers is empty")
         self.pool_size = pool_size
-        self.seed = torch.initial_seed()
         # A text head keeps the last vector that it is shown for a task, so training's come last.
         names = {"vectors": vectors, "val": val, "train": train, "test": test}
         self._sets = {
@@ -103,18 +87,6 @@ class TaskData(LightningDataModule):
         return (
             OneBatch(self._sets["test"].playable) if "test" in self._sets else self.val_dataloader()
         )
-
-    def transfer_batch_to_device(self, batch: Any, *_: Any) -> Any:
-        """Tasks stay on the CPU, where their graphs are built."""
-        return batch
-
-    def state_dict(self) -> dict[str, Any]:
-        """The stream's seed."""
-        return {"seed": self.seed}
-
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        """Goes on with a saved stream."""
-        self.seed = state_dict["seed"]
 
     def _allowed(self, tasks: TaskBatch) -> TaskBatch:
         if not self._excluded:

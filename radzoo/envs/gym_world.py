@@ -92,7 +92,7 @@ class GymCopies(Copies):
     def step(self, actions: NDArray[Any]) -> Indices:
         """Acts in every copy whose environment has not ended."""
         symbols = np.full(len(self.envs), len(self.world.alphabet))
-        for copy in np.flatnonzero(~(self.terminated | self.truncated)):
+        for copy in np.flatnonzero(~(self.terminated | self.truncated)).tolist():
             symbols[copy] = self._act(copy, actions[copy])
         return symbols
 

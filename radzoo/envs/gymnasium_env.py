@@ -11,7 +11,7 @@ from radzoo.envs.grid import GridWorld, LetterWorld, TokenWorld
 _ONLY_COPY = np.zeros(1, np.int64)
 
 
-class GridEnv(gymnasium.Env[NDArray[np.uint8], Any]):
+class GridEnv(gymnasium.Env[Any, Any]):
     """One copy of a grid world, with no task and so no reward: `TaskWrapper` adds those.
 
     `info["symbol"]` is the name of the symbol under the agent, or None.

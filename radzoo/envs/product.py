@@ -35,6 +35,8 @@ class Product:
         steps: How long each episode has run.
     """
 
+    batch: TaskBatch
+
     def __init__(self, world: World, tasks: TaskBatch, count: int, seed: Any = None) -> None:
         self.world, self.copies = world, world.start(count)
         self.rng = np.random.default_rng(seed)

@@ -142,7 +142,8 @@ class Bisimulation(ZooModule):
         }
         if self.compounds:
             losses["boolean"] = self._boolean_loss(tasks, twins, rng)
-        return losses | {"loss": sum(self.weights[name] * loss for name, loss in losses.items())}
+        total: Any = sum(self.weights[name] * loss for name, loss in losses.items())
+        return losses | {"loss": total}
 
     def _shortfall(self, distance: Tensor) -> Tensor:
         return (self.margin / (distance + 1e-6)).log().relu().square().mean()

@@ -42,6 +42,8 @@ class PPO(ZooModule):
         entropy_coeff: The weight of the entropy bonus.
         value_coeff: The weight of the value loss.
         max_grad_norm: The norm that gradients are clipped to.
+        failed_reward: What failing a task pays. Where success is rare at first, a milder one keeps
+            the agent from learning to stand still.
         anneal_steps: The step by which the learning rate has fallen to 2%; None keeps it constant.
         greedy: Whether the trained agent takes the best action, rather than sampling.
         evaluation_episodes: How many episodes a validation or a test plays.
@@ -65,6 +67,7 @@ class PPO(ZooModule):
         entropy_coeff: float = 0.01,
         value_coeff: float = 0.5,
         max_grad_norm: float = 0.5,
+        failed_reward: float = -1.0,
         anneal_steps: int | None = None,
         greedy: bool = False,
         evaluation_episodes: int = 500,
@@ -88,7 +91,7 @@ class PPO(ZooModule):
         self.learning_rate, self.anneal_steps = learning_rate, anneal_steps
         self.n_envs, self.rollout_steps = n_envs, rollout_steps
         self.epochs, self.minibatches, self.max_grad_norm = epochs, minibatches, max_grad_norm
-        self.gamma, self.gae_lambda = gamma, gae_lambda
+        self.gamma, self.gae_lambda, self.failed_reward = gamma, gae_lambda, failed_reward
         self.evaluation_episodes = evaluation_episodes
         self.objective = ClippedObjective(
             self.model.policy.action_law, clip, entropy_coeff, value_coeff
@@ -164,7 +167,13 @@ class PPO(ZooModule):
         logits, values = judge(rollout.views, rollout.states)
         next_values = judge(rollout.next_views, rollout.next_states)[1]
         return rollout, make_targets(
-            rollout, policy.action_law(logits), values, next_values, self.gamma, self.gae_lambda
+            rollout,
+            policy.action_law(logits),
+            values,
+            next_values,
+            self.gamma,
+            self.gae_lambda,
+            self.failed_reward,
         )
 
     def _learn(self, rollout: Rollout, targets: Targets) -> tuple[Tensor, Tensor, Targets]:

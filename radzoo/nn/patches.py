@@ -30,8 +30,8 @@ class Patches:
         for _ in range(depth):
             corners = np.lib.stride_tricks.sliding_window_view(numbers, (2, 2), axis=(1, 2))
             shape, corners = corners.shape[:3], corners.reshape(-1, 4)
-            codes = np.ravel_multi_index(tuple(corners.T), (len(first),) * 4)
-            _, first, numbers = np.unique(codes, return_index=True, return_inverse=True)
+            keys = np.ravel_multi_index(tuple(corners.T), (len(first),) * 4)
+            _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
             self.corners.append(torch.as_tensor(corners[first].ravel(), device=images.device))
             numbers = numbers.reshape(shape)
         self.layout = torch.as_tensor(numbers.ravel(), device=images.device)

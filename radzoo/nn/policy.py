@@ -69,7 +69,7 @@ def mlp(sizes: Sequence[int], last_gain: float) -> nn.Sequential:
     layers = nn.Sequential()
     for before, after in pairwise(sizes[:-1]):
         layers += nn.Sequential(orthogonal(nn.Linear(before, after)), nn.ReLU(True))
-    return layers.append(orthogonal(nn.Linear(*sizes[-2:]), last_gain))
+    return layers.append(orthogonal(nn.Linear(sizes[-2], sizes[-1]), last_gain))
 
 
 def orthogonal(layer: nn.Linear | nn.Conv2d, gain: float = 2**0.5) -> nn.Linear | nn.Conv2d:

@@ -11,7 +11,7 @@ from radzoo.tasks.alphabet import make_alphabet, require_same
 from radzoo.tasks.sources import load_tasks
 from radzoo.zoo.architectures import build, to_spec
 
-DEFAULTS = {"tasks": "rad", "episodes": 1000, "seed": 0}
+DEFAULTS: dict[str, Any] = {"tasks": "rad", "episodes": 1000, "seed": 0}
 
 
 def measure(

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from tensordict import TensorDict
 from tensordict.nn import TensorDictModule
@@ -37,6 +38,7 @@ def make_targets(
     next_values: Tensor,
     gamma: float,
     lam: float,
+    failed_reward: float = -1.0,
 ) -> Targets:
     """Generalised advantage estimates for a flattened rollout. Time-outs bootstrap."""
 
@@ -48,7 +50,7 @@ def make_targets(
         values.new_tensor(lam),
         by_time(values),
         by_time(next_values),
-        by_time(rollout.rewards).float(),
+        by_time(np.where(rollout.rewards < 0, failed_reward, rollout.rewards)).float(),
         done=by_time(rollout.terminated | rollout.truncated),
         terminated=by_time(rollout.terminated),
         time_dim=0,

@@ -15,7 +15,7 @@ from radzoo.study.results import SETS, Results, half_width
 from radzoo.study.runner import TRAINING_SET, Job
 
 # From the result files of Yalcinkaya, Vazquez-Chanlatte and Seshia, in the order of `SETS`.
-PUBLISHED = {
+PUBLISHED: dict[Condition, tuple[float, ...]] = {
     Condition("rad", LARGE): (0.996, 0.942, 0.975, 0.976),
     Condition("text", LARGE): (0.724, 0.768, 0.599, 0.744),
     Condition("both", LARGE): (0.996, 0.945, 0.979, 0.979),
@@ -66,16 +66,14 @@ def _method(jobs: list[Job], results: Results, data: StudyData) -> str:
         if data.paper_data
         else "radzoo's generated pair sets, of up to 8 stages"
     )
-    seconds = {
-        c: sum(run["seconds"] for run in seeds.values()) for c, seeds in results.runs.items()
-    }
+    seconds = sum(run["seconds"] for row in TABLE_1 for run in results.runs[row].values())
     return (
-        f"{source}; non-trivial tasks: {sizes}. Each run is {run.total_steps:,} steps of PPO at the "
-        f"settings of Table 2, then {run.episodes:,} episodes on each set. Table 1 has "
-        f"{len(results.runs[TABLE_1[0]])} seed(s) and the controls {len(results.runs[CONTROLS[0]])}; "
-        f"± is half a 95% interval over seeds. The sentence embedder is "
-        f"{_literal(data.sentence_embedder)}. Training took {sum(seconds.values()) / 60:.0f} minutes "
-        f"of processor time, {sum(seconds[c] for c in TABLE_1) / 60:.0f} of them for Table 1."
+        f"{source}; non-trivial tasks: {sizes}. Each run is {run.total_steps:,} steps of PPO at "
+        f"the settings of Table 2, then {run.episodes:,} episodes on each set. Table 1 has "
+        f"{len(results.runs[TABLE_1[0]])} seed(s) and the controls "
+        f"{len(results.runs[CONTROLS[0]])}; ± is half a 95% interval over seeds. The sentence "
+        f"embedder is {_literal(data.sentence_embedder)}. Table 1's runs trained for "
+        f"{seconds / 60:.0f} minutes of processor time."
     )
 
 

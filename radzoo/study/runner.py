@@ -137,7 +137,7 @@ class Job:
 
 
 def carry_out(jobs: list[Job], workers: int) -> Iterator[Job]:
-    """Runs jobs on one thread each, so results do not depend on `workers`. Yields each when done."""
+    """Yields jobs as they finish. Each has one thread, so results do not depend on `workers`."""
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(workers, context, initializer=_start_worker)
     try:

@@ -4,19 +4,22 @@ A table is `int32[states, symbols + 1]`; its last column is the step with no sym
 `outcomes` is `int8[states]`: +1 for the accepting sink, -1 for the rejecting sink, else 0.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 Table = NDArray[np.int32]
 Outcomes = NDArray[np.int8]
+State = int | np.integer[Any]
 
 MAX_STATES = 100_000
 MAX_TRANSITIONS = 10_000_000
 
 
 @njit(cache=True)
-def minimise(table: Table, accepting: NDArray[np.bool_], start: int) -> tuple[Table, Outcomes]:
+def minimise(table: Table, accepting: NDArray[np.bool_], start: State) -> tuple[Table, Outcomes]:
     """The canonical form: accepting states absorb, equivalent ones merge, `start` is state 0."""
     n_states, n_columns = table.shape
     absorbing = table.copy()
@@ -37,7 +40,7 @@ def minimise(table: Table, accepting: NDArray[np.bool_], start: int) -> tuple[Ta
 
 
 @njit(cache=True)
-def restart(table: Table, outcomes: Outcomes, start: int) -> tuple[Table, Outcomes]:
+def restart(table: Table, outcomes: Outcomes, start: State) -> tuple[Table, Outcomes]:
     """The part of a table that `start` reaches, numbered breadth first."""
     number = np.full(len(table), -1, np.int32)
     order = np.empty(len(table), np.int32)

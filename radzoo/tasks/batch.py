@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radzoo.tasks.alphabet import Alphabet, require_same
-from radzoo.tasks.automata import Outcomes, Table, steps_to_acceptance
+from radzoo.tasks.automata import Outcomes, State, Table, steps_to_acceptance
 from radzoo.tasks.task import Task
 
 if TYPE_CHECKING:
@@ -131,14 +131,18 @@ class TaskBatch:
         batch = self.select(kept)
         return batch, states - self.starts[owners] + batch.starts[position]
 
-    def remainder(self, state: int) -> Task:
+    def remainder(self, state: State) -> Task:
         """The task that remains in a state."""
         owner = self.owners[state]
         return self[owner].remainder(int(state - self.offsets[owner]))
 
     def to_plain(self) -> dict[str, Any]:
         """The batch as lists, for a checkpoint."""
-        arrays = {"tables": self.tables, "outcomes": self.outcomes, "sizes": self.sizes}
+        arrays: dict[str, Any] = {
+            "tables": self.tables,
+            "outcomes": self.outcomes,
+            "sizes": self.sizes,
+        }
         return {name: a.tolist() for name, a in arrays.items()} | {"names": list(self.alphabet)}
 
     @classmethod

@@ -86,7 +86,8 @@ def task_from_json(row: dict[str, Any], alphabet: AlphabetLike | None = None) ->
             raise ValueError('"dfa" must be an object with "transitions" and "accepting"')
         if unknown := dfa.keys() - DFA_KEYS:
             raise ValueError(f'"dfa" has the unknown key {min(unknown)!r}; it takes {DFA_KEYS}')
-        task = Task.from_table(**{"alphabet": names} | dfa)
+        arguments: dict[str, Any] = {"alphabet": names, **dfa}
+        task = Task.from_table(**arguments)
     return task if alphabet is None else task.over(alphabet)
 
 
