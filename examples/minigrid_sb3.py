@@ -18,7 +18,7 @@ import radzoo
 from radzoo.zoo.loading import encoder
 
 COLOURS = ["red", "green", "blue", "yellow", "purple"]
-STEPS = 200_000
+STEPS = 300_000
 
 
 class Tiles(MiniGridEnv):
@@ -27,14 +27,14 @@ class Tiles(MiniGridEnv):
     def __init__(self):
         mission = MissionSpace(lambda: "follow the task")
         super().__init__(
-            mission, grid_size=7, max_steps=60, see_through_walls=True, agent_view_size=3
+            mission, grid_size=6, max_steps=40, see_through_walls=True, agent_view_size=3
         )
         self.action_space = gym.spaces.Discrete(3)
 
     def _gen_grid(self, width, height):
         self.grid = Grid(width, height)
         self.grid.wall_rect(0, 0, width, height)
-        for colour, place in zip(COLOURS, [(2, 2), (4, 2), (3, 3), (2, 4), (4, 4)], strict=True):
+        for colour, place in zip(COLOURS, [(1, 1), (4, 1), (2, 2), (1, 4), (4, 4)], strict=True):
             self.put_obj(Floor(colour), *place)
         self.place_agent()
 
@@ -44,12 +44,12 @@ class Pose(gym.ObservationWrapper):
 
     def __init__(self, env):
         super().__init__(env)
-        self.observation_space = gym.spaces.Box(0, 1, (18,), np.float32)
+        self.observation_space = gym.spaces.Box(0, 1, (16,), np.float32)
 
     def observation(self, observation):
         """One-hot column, row and direction."""
-        (column, row), pose = self.unwrapped.agent_pos, np.zeros(18, np.float32)
-        pose[[column, 7 + row, 14 + observation["direction"]]] = 1
+        (column, row), pose = self.unwrapped.agent_pos, np.zeros(16, np.float32)
+        pose[[column, 6 + row, 12 + observation["direction"]]] = 1
         return pose
 
     def colour_underneath(self, observation, info):
@@ -61,7 +61,8 @@ class Pose(gym.ObservationWrapper):
 def make_env(tasks, task_encoder):
     """The room, with tasks."""
     room = Pose(Tiles())
-    return radzoo.TaskWrapper(room, room.colour_underneath, tasks, encoder=task_encoder)
+    # Success is rare at first, so a full penalty would teach the agent to stand still.
+    return radzoo.TaskWrapper(room, room.colour_underneath, tasks, task_encoder, failed_reward=-0.1)
 
 
 def success(model, env, episodes=500):
@@ -79,7 +80,13 @@ def success(model, env, episodes=500):
 def train(tasks, task_encoder, steps=STEPS):
     """PPO over the wrapper's dictionary observations."""
     envs = DummyVecEnv([lambda: make_env(tasks, task_encoder)] * 16)
-    settings = {"learning_rate": 1e-3, "gamma": 0.95, "ent_coef": 0.01, "n_epochs": 4}
+    settings = {
+        "learning_rate": 1e-3,
+        "gamma": 0.9,
+        "gae_lambda": 0.8,
+        "ent_coef": 0.01,
+        "n_epochs": 4,
+    }
     return PPO("MultiInputPolicy", envs, n_steps=128, batch_size=256, seed=0, **settings).learn(
         steps
     )

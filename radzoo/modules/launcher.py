@@ -114,12 +114,14 @@ def launch(command: str, arguments: list[str], callbacks: Sequence[Callback] = (
 
 
 def _require_same_run(saved: dict[str, Any], given: dict[str, Any], command: str) -> None:
-    for name in saved and saved | given:
-        if saved.get(name) != given.get(name) and (command == "fit" or name.startswith("model.")):
+    # Over the saved names alone, so that a setting added by a later release does not block a run.
+    for name, value in saved.items():
+        now = given.get(name, "something else")
+        if now != value and (command == "fit" or name.startswith("model.")):
             raise ValueError(
-                f"the checkpoint was trained with {name} = {saved.get(name)!r}, not "
-                f"{given.get(name)!r}. Pass the run's own config.yaml to --config; or, to go on "
-                "with other settings, export it and use --model.init_from"
+                f"the checkpoint was trained with {name} = {value!r}, not {now!r}. Pass the run's "
+                "own config.yaml to --config; or, to go on with other settings, export it and use "
+                "--model.init_from"
             )
 
 
@@ -127,5 +129,7 @@ def _flat(config: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     if not isinstance(config, dict | list):
         yield name.lstrip("."), config
         return
+    if isinstance(config, list):
+        yield f"{name.lstrip('.')}.length", len(config)
     for key, value in config.items() if isinstance(config, dict) else enumerate(config):
         yield from _flat(value, name if key == "init_args" else f"{name}.{key}")

@@ -27,7 +27,7 @@ class TextHead(TaskEncoder):
         scale: The standard deviation of each direction once whitened.
         live: Whether a task with no vector is embedded from its instruction, or from
             `Task.describe` if it has none. Otherwise such a task is an error.
-        server: An OpenAI-compatible server that runs the embedder. Cards never hold it.
+        server: An OpenAI-compatible server that runs the embedder. A loaded model forgets it.
     """
 
     unsaved = ("server",)
@@ -95,7 +95,7 @@ class TextHead(TaskEncoder):
         if unknown and not self.live:
             raise ValueError(
                 f"{_no_vector(unknown)}. Every task that an episode can reach needs a row with "
-                "an embedding, unless the text head is live"
+                "an embedding. Add rows (--vectors, or --data.vectors), or make the head live"
             )
         fresh = {}
         if missing:

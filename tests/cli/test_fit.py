@@ -1,5 +1,9 @@
 import json
+import os
 import shutil
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -210,3 +214,36 @@ def test_a_checkpoint_cannot_run_code(fit):
     torch.save({"radzoo": Touch()}, "bad.ckpt")
     assert "more than plain data" in fit("ppo-rad", 64, "run", "--ckpt_path=bad.ckpt", fails=True)
     assert not Path("ran").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's loopback interface")
+def test_two_processes_collect_different_episodes_and_count_steps_together(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    launcher = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+    ]
+    options = ["--trainer.devices=2", "--trainer.strategy=ddp", "--model.total_steps=256"]
+    command = [
+        *launcher,
+        f"--master-port={port}",
+        "-m",
+        "radzoo",
+        "fit",
+        *RUNS["ppo-rad"],
+        *options,
+    ]
+    subprocess.run(
+        command,
+        cwd=tmp_path,
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
+        check=True,
+        timeout=300,
+    )
+    record = read_checkpoint(find_checkpoint(tmp_path))["radzoo"]
+    assert (record["iteration"], record["steps"]) == (2, 256)
+    assert record["ranks"][0]["progress"] != record["ranks"][1]["progress"]
