@@ -36,6 +36,12 @@ def test_marks_line_endings_and_blank_lines_change_nothing(tmp_path):
     assert TaskSet.read(tmp_path / "set.jsonl").tasks == [Task.from_table(**DFA)] * 2
 
 
+def test_whole_numbers_may_have_a_point():
+    assert Task.from_table(np.array(DFA["transitions"], float), [1.0], 0.0) == Task.from_table(
+        **DFA
+    )
+
+
 def test_trivial_tasks_are_not_playable():
     task = Task.from_table(**DFA)
     assert list(TaskSet.of(task.remainders()).playable()) == [task]
