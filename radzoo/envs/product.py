@@ -84,6 +84,7 @@ class Product:
             "rng": self.rng.bit_generator.state,
             "ongoing": ongoing.to_plain(),
             "states": states.tolist(),
+            "numbers": self.states.tolist(),
             "steps": self.steps.tolist(),
         }
 
@@ -91,9 +92,18 @@ class Product:
         """Returns to a saved state, keeping the present pool."""
         self.copies.load_state_dict(state["copies"])
         self.rng.bit_generator.state = state["rng"]
-        self.batch = TaskBatch.join([self._pool, TaskBatch.from_plain(state["ongoing"])])
-        self.states = np.array(state["states"]) + len(self._pool.outcomes)
-        self.steps = np.array(state["steps"])
+        pool, self.states, self.steps = (
+            self._pool,
+            np.array(state["numbers"]),
+            np.array(state["steps"]),
+        )
+        # A fixed pool stays the whole batch, as an encoder's rounding depends on the batch.
+        inside = self.states.max() < len(pool.outcomes)
+        if inside and pool.holding(self.states)[0].to_plain() == state["ongoing"]:
+            self.batch = pool
+        else:
+            self.batch = TaskBatch.join([pool, TaskBatch.from_plain(state["ongoing"])])
+            self.states = np.array(state["states"]) + len(pool.outcomes)
 
     def _adopt(self, tasks: TaskBatch) -> None:
         require_same(self.world.alphabet, tasks.alphabet)

@@ -105,7 +105,7 @@ class StudyData:
                     texts
                 )
             case "random":
-                streams = (np.random.default_rng(task.table.ravel()) for task in tasks)
+                streams = (np.random.default_rng(list(repr(task).encode())) for task in tasks)
                 return np.array([rng.normal(size=_WIDTH) for rng in streams], np.float32)
             case "none":
                 return np.zeros((len(rows), _WIDTH), np.float32)

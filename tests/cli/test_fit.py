@@ -38,6 +38,7 @@ RUNS = {
     "token-agent": ["--config", "token-agent", *SMALL_AGENT],
     "letter-agent": ["--config", "letter-agent", *SMALL_AGENT],
     "fine-tuned head": ["--config", "ppo-rad", *SMALL_AGENT, "--model.head.frozen=false"],
+    "task set": ["--config", "ppo-rad", *SMALL_PPO, "--data.train=rad/test"],
     "continuous": ["--config", "corridor.yaml", *SMALL_PPO],
     "image": ["--config", "corridor.yaml", *SMALL_PPO, "--model.world.env_kwargs={image: true}"],
 }
