@@ -81,7 +81,9 @@ def one_edge_distances(
     rng = np.random.default_rng(seed)
     chains = ReachAvoidSampler(make_alphabet(alphabet), stages, stages).sample(pairs, rng)
     vectors = embed(encoder, chains)
-    twins = (embed(encoder, [_twin(chain, stage, rng) for chain in chains]) for stage in range(stages))
+    twins = (
+        embed(encoder, [_twin(chain, stage, rng) for chain in chains]) for stage in range(stages)
+    )
     return np.array([unit_distance(vectors, other).numpy() for other in twins])
 
 
