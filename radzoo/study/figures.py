@@ -49,7 +49,14 @@ def draw_latent_spaces(spaces: list[Space], path: Path) -> None:
         frameon=False,
         markerscale=2,
     )
-    figure.colorbar(image, ax=bottom, label="Distance (Equation 4)", shrink=0.9)
+    figure.colorbar(
+        image,
+        ax=[*top, *bottom],
+        label="Distance (Equation 4)",
+        shrink=0.43,
+        anchor=(0, 0.02),
+        panchor=False,
+    )
     _save(figure, path)
 
 
@@ -80,7 +87,7 @@ def draw_curves(results: Results, path: Path) -> None:
             )
         axes.set(title=title, xlabel="Environment steps (thousands)", xlim=(0, thousands[-1]))
         _tidy(axes)
-    all_axes[0].set(ylabel="Success in training", ylim=(0.2, 1.02))
+    all_axes[0].set(ylabel="Success in training", ylim=(None, 1.02))
     handles = all_axes[1].get_legend_handles_labels()
     figure.legend(*handles, loc="outside lower center", ncols=4, frameon=False)
     _save(figure, path)
