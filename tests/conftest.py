@@ -20,7 +20,7 @@ def paper_data():
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("RADZOO_CACHE", str(tmp_path / "radzoo-cache"))
+    monkeypatch.setenv("RADZOO_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
 
 

@@ -77,7 +77,7 @@ def test_any_other_class_is_refused_and_not_run(write, tmp_path):
         {"labels": np.array([True])},
         {"start": np.array(7)},
         {"transitions": np.array(TABLE, object)},
-        {"transitions": np.array(TABLE, float)},
+        {"transitions": np.array(TABLE) + 0.5},
         {"value": (3, [1.0])},
         {"value": ("Text", [float("nan")])},
         {"value": "Text"},
