@@ -7,7 +7,7 @@ import numpy as np
 
 from radzoo.adapters.caches import Encoder, Goal, TaskCache, TaskVectors, size_of
 from radzoo.tasks.alphabet import Symbol, column, require_same
-from radzoo.tasks.compound import as_goal
+from radzoo.tasks.compound import as_goal, as_goals
 from radzoo.tasks.task_set import TaskSet
 
 Labeller = Callable[[Any, Any], Symbol]
@@ -112,11 +112,9 @@ def _playable(tasks: Any) -> list[Goal]:
         tasks = tasks.tasks
     elif isinstance(tasks, str) or not isinstance(tasks, Iterable):
         tasks = [tasks]
-    goals = [as_goal(task) for task in tasks]
+    goals = as_goals(tasks)
     if not goals:
         raise ValueError("no tasks were given")
-    for goal in goals:
-        require_same(goals[0].alphabet, goal.alphabet)
     if not (playable := [goal for goal in goals if not goal.trivial]):
         raise ValueError("every task is achieved or failed from the start")
     return playable

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from radzoo.tasks.alphabet import Alphabet, require_same
+from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.compound import Compound, as_goal
+from radzoo.tasks.compound import Compound, as_goals
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import TaskSet
 
@@ -74,10 +74,7 @@ class TaskEncoder(nn.Module):
             if all(isinstance(task, str) for task in tasks):
                 return self.encode_text(tasks)
             if any(isinstance(task, Compound) for task in tasks):
-                goals = [as_goal(task) for task in tasks]
-                for goal in goals:
-                    require_same(goals[0].alphabet, goal.alphabet)
-                return self.encode_compounds(goals)
+                return self.encode_compounds(as_goals(tasks))
         batch = TaskBatch.of(tasks)
         return self.encode(batch, batch.starts)
 

@@ -29,12 +29,10 @@ class Compound(ABC):
     def __init__(self, *parts: Any) -> None:
         given = parts[0] if len(parts) == 1 and isinstance(parts[0], Iterable) else parts
         opened: list[Task | Compound] = []
-        for part in map(as_goal, given):
+        for part in as_goals(given):
             opened.extend(part.parts if isinstance(part, type(self)) else [part])
         if not opened:
             raise ValueError(f"{type(self).__name__} needs at least one task")
-        for part in opened:
-            require_same(opened[0].alphabet, part.alphabet)
         self._parts = tuple(dict.fromkeys(opened))
         self._hash = hash((type(self).__name__, frozenset(self._parts)))
         self._depth: int = 1 + max(getattr(part, "_depth", 0) for part in opened)
@@ -163,3 +161,11 @@ class AnyOf(Compound):
 def as_goal(task: Any) -> Task | Compound:
     """A `Task` or a compound as it is, or a `dfa.DFA` converted."""
     return task if isinstance(task, Compound) else as_task(task)
+
+
+def as_goals(tasks: Iterable[Any]) -> list[Task | Compound]:
+    """`as_goal` of each task, once all are known to share an alphabet."""
+    goals = [as_goal(task) for task in tasks]
+    for goal in goals:
+        require_same(goals[0].alphabet, goal.alphabet)
+    return goals

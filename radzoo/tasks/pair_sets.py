@@ -11,16 +11,15 @@ from functools import cache, lru_cache
 import numpy as np
 
 from radzoo.tasks.english import describe
-from radzoo.tasks.samplers import RADSampler, ReachAvoidSampler, ReachSampler
+from radzoo.tasks.samplers import CHAIN_SAMPLERS
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import Row, TaskSet
 
-_SAMPLERS = {"reach": ReachSampler, "reach-avoid": ReachAvoidSampler, "rad": RADSampler}
 _ROWS = {"train": 2_000, "validation": 250, "test": 500}
 _SPLIT_OF_HASH = ["train"] * 7 + ["validation"] + ["test"] * 2
 _PREFIXES = {"reach-avoid-100/train": 100, "reach-avoid-400/train": 400}
 
-NAMES = (*(f"{kind}/{split}" for kind in _SAMPLERS for split in _ROWS), *_PREFIXES)
+NAMES = (*(f"{kind}/{split}" for kind in CHAIN_SAMPLERS for split in _ROWS), *_PREFIXES)
 
 
 def pair_set(name: str) -> TaskSet:
@@ -44,7 +43,10 @@ def pair_set(name: str) -> TaskSet:
 @cache
 def _tasks(kind: str, split: str) -> tuple[Task, ...]:
     """Samples tasks of the split, with their remainders, until they fill it exactly."""
-    sampler, rng = _SAMPLERS[kind](), np.random.default_rng(zlib.crc32(f"{kind}/{split}".encode()))
+    sampler, rng = (
+        CHAIN_SAMPLERS[kind](),
+        np.random.default_rng(zlib.crc32(f"{kind}/{split}".encode())),
+    )
     kept: dict[Task, None] = {}
     while len(kept) < _ROWS[split]:
         for task in sampler.sample(200, rng):

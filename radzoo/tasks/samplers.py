@@ -98,6 +98,14 @@ class RADSampler(ChainSampler):
     max_mutations = 5
 
 
+CHAIN_SAMPLERS: dict[str, type[ChainSampler]] = {
+    "reach": ReachSampler,
+    "reach-avoid": ReachAvoidSampler,
+    "rad": RADSampler,
+}
+"""The paper's three classes, by the names that commands and pair sets use."""
+
+
 class MixedSampler(Sampler):
     """Draws each task from one of several samplers.
 

@@ -12,14 +12,12 @@ from radzoo.tasks.letter_samplers import (
     PartiallyOrderedSampler,
     RedemptionSampler,
 )
-from radzoo.tasks.samplers import RADSampler, ReachAvoidSampler, ReachSampler, Sampler
+from radzoo.tasks.samplers import CHAIN_SAMPLERS, Sampler
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import TaskSet
 
 SAMPLERS: dict[str, Callable[..., Sampler]] = {
-    "reach": ReachSampler,
-    "reach-avoid": ReachAvoidSampler,
-    "rad": RADSampler,
+    **CHAIN_SAMPLERS,
     "partially-ordered": PartiallyOrderedSampler,
     "avoidance": AvoidanceSampler,
     "avoidance-6": partial(AvoidanceSampler, max_chains=1, min_stages=6, max_stages=6),

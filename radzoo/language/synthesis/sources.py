@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from radzoo.tasks import RADSampler, ReachAvoidSampler, ReachSampler, Task
+from radzoo.tasks import Task
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
-
-SAMPLERS = {"reach": ReachSampler, "reach-avoid": ReachAvoidSampler, "rad": RADSampler}
+from radzoo.tasks.samplers import CHAIN_SAMPLERS
 
 _DRAW = 1_000
 _PATIENCE = 20
@@ -19,15 +18,15 @@ def sample_tasks(
     alphabet: AlphabetLike = 10,
     seed: int = 0,
 ) -> list[Task]:
-    """Draws `count` different tasks from one of `SAMPLERS`. Their sizes count the sinks."""
-    if sampler not in SAMPLERS:
-        raise ValueError(f"unknown sampler {sampler!r}: choose from {', '.join(SAMPLERS)}")
+    """Draws `count` different tasks from one of `CHAIN_SAMPLERS`. Their sizes count the sinks."""
+    if sampler not in CHAIN_SAMPLERS:
+        raise ValueError(f"unknown sampler {sampler!r}: choose from {', '.join(CHAIN_SAMPLERS)}")
     sinks = 1 if sampler == "reach" else 2
     if count < 1 or seed < 0 or max_states < max(min_states, sinks + 1):
         raise ValueError(
             f"{sampler} needs count >= 1, seed >= 0, and max_states >= {max(min_states, sinks + 1)}"
         )
-    source = SAMPLERS[sampler](make_alphabet(alphabet), max_stages=max_states - sinks)
+    source = CHAIN_SAMPLERS[sampler](make_alphabet(alphabet), max_stages=max_states - sinks)
     rng, idle = np.random.default_rng(seed), 0
     tasks: dict[Task, None] = {}
     while len(tasks) < count:
