@@ -4,13 +4,13 @@ trainer:
   default_root_dir: runs/formalizer
   # On a processor with no bfloat16 instructions, 32-true is faster.
   precision: bf16-mixed
-  check_val_every_n_epoch: 18
+  check_val_every_n_epoch: 36
 model:
   class_path: radzoo.modules.formalizer.FormalizerModule
   init_args:
     model:
       class_path: radzoo.nn.formalizer.Formalizer
-    total_steps: 55_296
-    anneal_steps: 55_296
+    total_steps: 110_592
+    anneal_steps: 110_592
 data:
   class_path: radzoo.datamodules.instructions.InstructionData

@@ -64,6 +64,7 @@ class Expansion:
         plural: The noun before a list of symbols.
         overlay: Rules that may stand in for the common ones of the same name.
         eagerness: The chance that they do.
+        rarity: The chance that a rare rule stands in for the common one.
         slots: The slots so far, in the order of the text.
         overlaid: Whether the overlay has been used.
     """
@@ -72,6 +73,7 @@ class Expansion:
     plural: str
     overlay: Rules
     eagerness: float
+    rarity: float = 0
     slots: list[Slot] = field(default_factory=list)
     overlaid: bool = False
 
@@ -99,6 +101,9 @@ class Expansion:
         if rule in self.overlay and (rule not in rules or self.rng.random() < self.eagerness):
             self.overlaid = True
             return self.rng.choices(*self.overlay[rule])[0]
+        rare = rare_rules()
+        if self.rarity and rule in rare and (rule not in rules or self.rng.random() < self.rarity):
+            return self.rng.choices(*rare[rule])[0]
         return self.rng.choices(*(rules.get(f"{rule}+{variant}") or rules[rule]))[0]
 
     def _slot(self, name: str, word: str | None, address: Address) -> str:
@@ -132,6 +137,12 @@ def rule_file(name: str) -> dict[str, Any]:
 def common_rules() -> Rules:
     """The rules that every text draws on."""
     return parse(rule_file("things") | rule_file("phrases") | rule_file("orders"))
+
+
+@cache
+def rare_rules() -> Rules:
+    """The rules that training draws on besides."""
+    return parse(rule_file("rare_phrases") | rule_file("rare_orders"))
 
 
 def parse(rules: dict[str, str]) -> Rules:

@@ -25,13 +25,14 @@ _NUMERALS = {word: str(number) for number, word in enumerate(NUMBER_WORDS)}
 HOMONYMS = {"a", "i", "one", "goal", "target", "start", "finish", "end", "stop", "lava", "trap"}
 _THE_OTHERS = {"other", "others", "else", "rest", "remaining"}
 _BEFORE_COUNT = re.compile(
-    r"\b(step|stage|phase|rule|part|all|these|those|the following|the|last) $"
+    r"\b(step|stage|state|phase|rule|part|all|these|those|the following|the|last) $"
 )
 _AFTER_COUNT = re.compile(
     r" (of|times|steps|moves|turns|seconds|minutes|tokens|things|options|ways)\b"
 )
 _BEFORE_BULLET = re.compile(r"(^|[.,;:|(]) ?$")
 _AFTER_BULLET = re.compile(r"[.):] \w")
+_STATE_NAME = re.compile(r"\b[sq]\d+\b")
 _STRANGE = re.compile(r"[^ -}\u00e0-\u00ff]|[<\\^]|\w*\d(?!st|nd|rd|th)[a-z]\w*|\b[a-z]+\d+")
 
 _TIDYING = [
@@ -127,7 +128,7 @@ def mask(text: str, alphabet: Alphabet) -> Masked:
         raise RefusalError(f"it names no symbol of the alphabet {show(alphabet)}")
     masked += text[done:].lower()
     # The network would pass over a cross mark, which it has no token for, or a number such as 3x.
-    if strange := _STRANGE.search(masked):
+    if strange := _STRANGE.search(_STATE_NAME.sub("", masked) if "state" in masked else masked):
         raise RefusalError(f"the formalizer reads English, and does not know {strange[0]!r}")
     return Masked(masked, tuple(mentions))
 

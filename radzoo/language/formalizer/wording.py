@@ -16,6 +16,7 @@ from radzoo.tasks.alphabet import Alphabet, make_alphabet
 
 REFUSAL_SHARE = 0.12
 
+_RARITIES = (0, 0.15, 0.3, 0.45)
 _DIGITS, _LETTERS = make_alphabet(10), make_alphabet(list("abcdefghijkl"))
 _COLOURS = ("red", "green", "blue", "yellow")
 _NAMES = (*_COLOURS, "key", "coffee", "mail", "office", "front_door", "gem", "apple", "wood")
@@ -58,16 +59,17 @@ class Example:
 
 
 def training_example(rng: Random) -> Example:
-    """An instruction in the common wordings, or now and then a text to refuse."""
+    """An instruction in the common and rare wordings, or now and then a text to refuse."""
+    rarity = rng.choice(_RARITIES)
     if rng.random() < REFUSAL_SHARE:
-        return refused_example(rng)
-    return _example(rng, {}, 0)
+        return refused_example(rng, rarity)
+    return _example(rng, {}, 0, rarity=rarity)
 
 
-def refused_example(rng: Random) -> Example:
+def refused_example(rng: Random, rarity: float = 0) -> Example:
     """A text that no plan can express."""
     reason = rng.choice(list(REASONS))
-    return _example(rng, _refusals()[reason], 0.3, reason)
+    return _example(rng, _refusals()[reason], 0.3, reason, rarity)
 
 
 def held_out_examples(split: str, per_family: int, seed: int = 0) -> dict[str, list[Example]]:
@@ -85,12 +87,14 @@ def _refusals() -> dict[str, Rules]:
     return {reason: parse(rules) for reason, rules in rule_file("refusals").items()}
 
 
-def _example(rng: Random, overlay: Rules, eagerness: float, refusal: str | None = None) -> Example:
+def _example(
+    rng: Random, overlay: Rules, eagerness: float, refusal: str | None = None, rarity: float = 0
+) -> Example:
     """Draws until a text uses the overlay, has a meaning and is within the formalizer's limits."""
     while True:
         alphabet, _, frames = rng.choices(_STYLES, [style[1] for style in _STYLES])[0]
         frame, plural = rng.choice(frames)
-        expansion = Expansion(rng, plural, overlay, eagerness)
+        expansion = Expansion(rng, plural, overlay, eagerness, rarity)
         template, slots = expansion.expand("text"), expansion.slots
         if overlay and not expansion.overlaid:
             continue
