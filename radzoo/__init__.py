@@ -6,6 +6,8 @@ Names are imported on first use, so that listing the models does not wait for to
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from radzoo.importing import collector_paused
+
 if TYPE_CHECKING:
     from radzoo.adapters.gymnasium import TaskWrapper
     from radzoo.tasks import Task, TaskSet
@@ -27,7 +29,8 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'radzoo' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(_HOMES[name]), name)
+    with collector_paused():
+        globals()[name] = getattr(import_module(_HOMES[name]), name)
     return globals()[name]
 
 

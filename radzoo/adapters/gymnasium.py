@@ -6,9 +6,9 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector import VectorEnv
 
-from radzoo.adapters.caches import Encoder, Goal
 from radzoo.adapters.gymnasium_vector import VectorTaskWrapper, task_generator, with_task
 from radzoo.adapters.progression import DEFAULT_ENCODER, Labeller, Progression
+from radzoo.nn.caches import Encoder, Goal
 
 
 class TaskWrapper(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorArgs):

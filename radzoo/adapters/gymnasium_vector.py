@@ -10,8 +10,8 @@ from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv, Vecto
 from gymnasium.vector.utils import concatenate, create_empty_array, iterate
 from numpy.typing import NDArray
 
-from radzoo.adapters.caches import Encoder, Goal
 from radzoo.adapters.progression import DEFAULT_ENCODER, Labeller, Progression
+from radzoo.nn.caches import Encoder, Goal
 
 Flags = NDArray[np.bool_]
 Info = dict[str, Any]

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from radzoo.adapters.caches import Encoder, Goal, TaskCache, TaskVectors, size_of
+from radzoo.nn.caches import Encoder, Goal, TaskCache, TaskVectors, size_of
 from radzoo.tasks.alphabet import Symbol, column, require_same
 from radzoo.tasks.compound import as_goal, as_goals
 from radzoo.tasks.task_set import TaskSet

@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from radzoo.adapters.caches import TaskVectors
 from radzoo.adapters.tables import TaskTables
 from radzoo.extras import require
+from radzoo.nn.caches import TaskVectors
 from radzoo.tasks.task import Task
 
 _layers = require("stable_baselines3.common.torch_layers", "sb3")

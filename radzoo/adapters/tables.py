@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from radzoo.adapters.caches import Goal
+from radzoo.nn.caches import Goal
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, require_same
 from radzoo.tasks.task import Task
 

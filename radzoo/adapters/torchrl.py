@@ -8,8 +8,8 @@ from tensordict import NestedKey, TensorDictBase
 from torchrl.data import Composite, Unbounded
 from torchrl.envs import Transform
 
-from radzoo.adapters.caches import Encoder, Goal
 from radzoo.adapters.progression import DEFAULT_ENCODER, Labeller, Progression
+from radzoo.nn.caches import Encoder, Goal
 
 
 class TaskTransform(Transform):

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from radzoo import __version__
+from radzoo.importing import collector_paused
 
 COMMANDS = {
     "list": ("list_models", "list the released models"),
@@ -18,6 +19,8 @@ COMMANDS = {
     "export": ("export", "turn a run into a model folder"),
     "study": ("study", "run the paper's study with its controls, and write a report"),
     "synthesize": ("synthesize", "make verified pairs of tasks and instructions"),
+    "cerlla": ("cerlla", "learn to parse BabyAI missions from rollouts alone"),
+    "cerlla-study": ("cerlla_study", "run CERLLA's three experiments, and write a report"),
     "import-paper": ("import_paper", "convert one of the paper's .pkl sets to JSON Lines"),
 }
 
@@ -38,7 +41,8 @@ def main(argv: list[str] | None = None) -> int:
     name = parser.parse_args(argv[:1]).command
     module_name, summary = COMMANDS[name]
     try:
-        command = import_module(f"radzoo.cli.{module_name}")
+        with collector_paused():
+            command = import_module(f"radzoo.cli.{module_name}")
         if module_name == "fit":  # LightningCLI has a parser of its own
             command.run(name, argv[1:])
         else:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numba import njit
 from numpy.typing import NDArray
 
 from radzoo.envs.world import Copies, World
+from radzoo.kernels import kernel
 from radzoo.tasks.alphabet import make_alphabet
 from radzoo.tasks.batch import Indices
 
@@ -169,7 +169,7 @@ class Grids(Copies):
         )
 
 
-@njit(cache=True)
+@kernel
 def _move(moves: Indices, positions: Indices, actions: Indices) -> Indices:
     moved = np.empty_like(positions)
     if len(actions) != len(positions):
@@ -181,7 +181,7 @@ def _move(moves: Indices, positions: Indices, actions: Indices) -> Indices:
     return moved
 
 
-@njit(cache=True)
+@kernel
 def _paint(
     observations: NDArray[np.uint8],
     cells: Indices,
@@ -199,7 +199,7 @@ def _paint(
                 observations[copy, place * place_stride + planes[symbol] * plane_stride] = 1
 
 
-@njit(cache=True)
+@kernel
 def _draw(
     count: int,
     n_symbols: int,
@@ -228,7 +228,7 @@ def _draw(
     return cells, starts
 
 
-@njit(cache=True)
+@kernel
 def _all_within_reach(cells: Indices, empty: int, moves: Indices) -> bool:
     seen, queue = np.zeros(len(cells), np.bool_), np.zeros(len(cells), np.int64)
     seen[0], done, found = True, 0, 1

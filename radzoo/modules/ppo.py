@@ -1,6 +1,7 @@
 """Proximal policy optimisation of a task-conditioned agent."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -125,8 +126,9 @@ class PPO(ZooModule):
     def training_step(self, pool: TaskBatch) -> None:
         """One iteration: collect a rollout, estimate advantages, and learn from them."""
         self.product.draw_from(pool)
-        rollout, targets = self._experience()
-        outputs = self._learn(rollout, targets)
+        with _one_thread() if self._tensors_are_small() else nullcontext():
+            rollout, targets = self._experience()
+            outputs = self._learn(rollout, targets)
         with torch.no_grad():
             terms = self.objective.terms(*outputs)
         self.report(rollout.episode_statistics() | {name: terms[name] for name in REPORTED})
@@ -151,6 +153,11 @@ class PPO(ZooModule):
         """The training tasks, where they have a name."""
         source = self.trainer.datamodule.source  # type: ignore[attr-defined]
         return [{"tasks": source}] if source else []
+
+    def _tensors_are_small(self) -> bool:
+        """One map has few views. Sharing so little work among threads costs more than it saves."""
+        one_map = getattr(self.model.world, "map_seed", None) is not None
+        return one_map and self.steps_per_iteration <= 512 * self.minibatches
 
     @torch.no_grad()
     def _experience(self) -> tuple[Rollout, Targets]:
@@ -204,3 +211,13 @@ class PPO(ZooModule):
             return rows(agent.read(batch, distinct), position)
 
         return read
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from radzoo.envs.world import World
+from radzoo.nn.caches import TaskVectors
+from radzoo.nn.indexing import rows
 from radzoo.nn.policy import Policy
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.tasks.alphabet import require_same
@@ -31,6 +33,7 @@ class Agent(nn.Module):
             gives = "a vector for each symbol" if head.per_symbol else "one vector for a task"
             raise ValueError(f"{type(policy).__name__} cannot use a head that gives {gives}")
         self.head, self.policy, self.greedy = head, policy, greedy
+        self._vectors: TaskVectors | None = None
 
     @property
     def world(self) -> World:
@@ -44,18 +47,10 @@ class Agent(nn.Module):
 
     def forward(self, observations: Any, tasks: Sequence[Any]) -> tuple[Tensor, Tensor]:
         """The action logits `[B, actions]` and the values `[B]`."""
-        observations = self._checked(observations, len(tasks))
-        places: dict[Any, int] = {}
-        in_words = all(isinstance(task, str) for task in tasks)
-        position = [places.setdefault(t if in_words else as_goal(t), len(places)) for t in tasks]
-        if in_words:
-            vectors = self.head.encode_text(list(places), self.world.alphabet)
-        else:
-            for task in places:
-                require_same(self.world.alphabet, task.alphabet)
-            vectors = self.head(list(places))
-        read = self.policy.read(vectors.to(self.device))
-        logits, values = self.policy(self.policy.see(observations), read[position])
+        seen = self.policy.see(self._checked(observations, len(tasks)))
+        distinct, position = _distinct(tasks)
+        read = self.policy.read(self._embed(distinct).to(self.device))
+        logits, values = self.policy(seen, rows(read, position))
         return logits, values.squeeze(-1)
 
     @torch.no_grad()
@@ -65,7 +60,7 @@ class Agent(nn.Module):
         tasks: Sequence[Any],
         generator: np.random.Generator | None = None,
     ) -> NDArray[Any]:
-        """Chooses an action for each observation.
+        """Chooses an action for each observation. A task is embedded once, and then remembered.
 
         Args:
             observations: `[B, ...]`, as the agent's world gives them.
@@ -76,7 +71,14 @@ class Agent(nn.Module):
             raise ValueError("act takes a batch: a list of tasks, one for each observation")
         if len(tasks) == len(observations) == 0:
             return np.zeros(0, np.int64)
-        return self.choose(self(observations, tasks)[0], generator)
+        observations = self._checked(observations, len(tasks))
+        distinct, position = _distinct(tasks)
+        if self._vectors is None or self._vectors.encoder is not self.head:
+            self._vectors = TaskVectors(self.head, self._embed)
+        vectors = torch.from_numpy(self._vectors(distinct)).to(observations.device)
+        shape = (-1, self.head.dim) if self.head.per_symbol else (-1,)
+        read = rows(self.policy.read(vectors.unflatten(1, shape)), position)
+        return self.choose(self.policy.logits(self.policy.see(observations), read), generator)
 
     def read(self, batch: TaskBatch, states: Indices) -> Tensor:
         """The policy's features of the tasks that remain in some states of a batch."""
@@ -96,6 +98,13 @@ class Agent(nn.Module):
         )
         return self.world.to_actions(self.policy.action_law.choose(logits.cpu().numpy(), rng))
 
+    def _embed(self, tasks: list[Any]) -> Tensor:
+        if isinstance(tasks[0], str):
+            return self.head.encode_text(tasks, self.world.alphabet)
+        for task in tasks:
+            require_same(self.world.alphabet, task.alphabet)
+        return self.head(tasks)
+
     def _checked(self, observations: Any, count: int) -> Tensor:
         if not isinstance(observations, Tensor):
             observations = torch.from_numpy(np.array(observations))
@@ -106,3 +115,11 @@ class Agent(nn.Module):
                 f"but got {list(observations.shape)}"
             )
         return observations.to(self.device)
+
+
+def _distinct(tasks: Sequence[Any]) -> tuple[list[Any], Indices]:
+    """The distinct tasks or sentences, and each one's place among them."""
+    places: dict[Any, int] = {}
+    in_words = all(isinstance(task, str) for task in tasks)
+    position = [places.setdefault(t if in_words else as_goal(t), len(places)) for t in tasks]
+    return list(places), np.array(position)

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from radzoo.envs.grid import GridWorld
 from radzoo.envs.world import World
+from radzoo.nn.dense import Dense
 from radzoo.nn.indexing import rows
 from radzoo.nn.patches import MAX_PIXELS, Patches
 from radzoo.nn.policy import Policy, mlp, orthogonal
@@ -44,7 +45,7 @@ class ConvPolicy(Policy):
         first = torch.cat(
             [orthogonal(nn.Linear(n_features + task_dim, width)).weight for _ in "ac"]
         )
-        self.from_image = nn.Linear(n_features, 2 * width)
+        self.from_image = Dense(n_features, 2 * width)
         self.from_task = nn.Linear(task_dim, 2 * width, bias=False)
         with torch.no_grad():
             self.from_image.weight.copy_(first[:, :n_features])

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numba import njit
 from numpy.typing import NDArray
 from torch import Tensor
 
+from radzoo.kernels import kernel
 from radzoo.nn.indexing import rows
 from radzoo.tasks.automata import Outcomes, Table
 from radzoo.tasks.batch import Indices, TaskBatch
@@ -68,7 +68,7 @@ def in_chunks(
     return rows(torch.cat([encode(*batch.holding(chunk)) for chunk in chunks]), np.argsort(order))
 
 
-@njit(cache=True)
+@kernel
 def _build(successors: Table, outcomes: Outcomes, states: Indices, by_depth: bool) -> tuple:
     n_states, n_columns = successors.shape
     # All accepting sinks are alike, and so are all rejecting ones: one node stands for each sort.

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from radzoo.envs.world import World
 from radzoo.nn.actions import action_law
+from radzoo.nn.dense import Dense
 from radzoo.nn.indexing import rows
 from radzoo.tasks.batch import Indices
 
@@ -68,8 +69,8 @@ def mlp(sizes: Sequence[int], last_gain: float) -> nn.Sequential:
     """Orthogonally initialised linear layers with ReLU between them."""
     layers = nn.Sequential()
     for before, after in pairwise(sizes[:-1]):
-        layers += nn.Sequential(orthogonal(nn.Linear(before, after)), nn.ReLU(True))
-    return layers.append(orthogonal(nn.Linear(sizes[-2], sizes[-1]), last_gain))
+        layers += nn.Sequential(orthogonal(Dense(before, after)), nn.ReLU(True))
+    return layers.append(orthogonal(Dense(sizes[-2], sizes[-1]), last_gain))
 
 
 def orthogonal(layer: nn.Linear | nn.Conv2d, gain: float = 2**0.5) -> nn.Linear | nn.Conv2d:

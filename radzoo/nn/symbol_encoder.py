@@ -104,10 +104,7 @@ class SymbolEncoder(TaskEncoder):
         edges, count = self.tensor(features), len(compounds)
         ends = np.array([np.arange(len(links)) + count, [node for node, *_ in links]])
         nodes = torch.cat([parts.new_zeros(count, *parts.shape[1:]), parts])
-        layer = self.layer
-        return layer(
-            nodes, self.tensor(ends), layer.edge_message(edges), layer.edge_key(edges), count
-        ).tanh()
+        return self.layer(nodes, self.tensor(ends), *self.layer.prepare(edges), count).tanh()
 
 
 def _edge_features(batch: TaskBatch, graph: Graph) -> NDArray[np.float32]:

@@ -1,6 +1,7 @@
 """The one interface from tasks to vectors."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,12 @@ class TaskEncoder(nn.Module):
     Attributes:
         dim: The length of a vector.
         per_symbol: Whether a task gets one vector for each symbol, rather than one in all.
+        sets_studied: How often `study` has run, after which remembered vectors may be stale.
     """
 
     dim: int
     per_symbol = False
+    sets_studied = 0
 
     def embed(self, tasks: list[Task]) -> Tensor:
         """The vectors of some tasks, stacked."""
@@ -58,6 +61,7 @@ class TaskEncoder(nn.Module):
         """Shows the encoder the rows that it is about to meet, for any text that it needs."""
         for part in self.modules():
             if isinstance(part, TaskEncoder):
+                part.sets_studied += 1
                 part.read_rows(tasks, training)
 
     def read_rows(self, tasks: TaskSet, training: bool) -> None:
@@ -95,8 +99,9 @@ class TaskEncoder(nn.Module):
     @property
     def device(self) -> torch.device:
         """Where the vectors are made."""
-        tensor = next(self.parameters(), next(self.buffers(), None))
-        return torch.device("cpu") if tensor is None else tensor.device
+        for tensor in chain(self.parameters(), self.buffers()):
+            return tensor.device
+        return torch.device("cpu")
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """An array on this encoder's device."""

@@ -5,13 +5,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from radzoo.language.embedders import make_embedder
+from radzoo.language.embedders import DEFAULT_EMBEDDER, make_embedder
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import TaskSet
-
-PAPER_EMBEDDER = "Qwen/Qwen3-Embedding-4B"
 
 
 class TextHead(TaskEncoder):
@@ -38,7 +36,7 @@ class TextHead(TaskEncoder):
     def __init__(
         self,
         dim: int = 32,
-        embedder: str = PAPER_EMBEDDER,
+        embedder: str = DEFAULT_EMBEDDER,
         whiten: bool = True,
         scale: float = 1.0,
         live: bool = False,
@@ -64,7 +62,7 @@ class TextHead(TaskEncoder):
         for row in reversed(tasks.rows):  # of two rows for one task, the first counts
             source = row.extras.get("embedder", self.embedder)
             if row.embedding is None:
-                if use_text and row.instruction is not None:
+                if use_text and row.instruction and not row.instruction.isspace():
                     self._instructions[row.task] = row.instruction
                     self._stored.pop(row.task, None)
             elif (source, len(row.embedding)) == (self.embedder, self.dim):

@@ -99,7 +99,8 @@ class ClippedObjective:
         inputs = (logits.detach(), values.detach(), *targets)
         if logits.shape not in self._traces:
             self._traces[logits.shape] = self._trace(inputs)
-        return self._traces[logits.shape](*inputs)
+        with torch.inference_mode():
+            return self._traces[logits.shape](*inputs)
 
     def terms(self, logits: Tensor, values: Tensor, targets: Targets) -> TensorDict:
         """The loss module's own outputs."""
@@ -116,7 +117,8 @@ class ClippedObjective:
             # Deprecated, but the one way to run the list outside Python without a C++ compiler.
             traced = torch.jit.trace(graph, inputs, check_trace=False)
         for _ in range(3):  # it optimises itself over its first calls, which resuming must not see
-            traced(*inputs)
+            with torch.inference_mode():
+                traced(*inputs)
         return traced.forward
 
     def _gradients(self, *inputs: Tensor) -> tuple[Tensor, ...]:

@@ -1,10 +1,10 @@
 """The exact optimum: whether an episode can be won, and in how few steps."""
 
 import numpy as np
-from numba import njit
 
 from radzoo.envs.grid import Grids
 from radzoo.envs.product import Product
+from radzoo.kernels import kernel
 from radzoo.tasks.automata import Outcomes, Table
 from radzoo.tasks.batch import Indices
 
@@ -31,7 +31,7 @@ def fewest_steps(product: Product) -> Indices | None:
     return np.where(steps + product.steps <= product.world.max_steps, steps, -1)
 
 
-@njit(cache=True)
+@kernel
 def _search(
     moves: Indices,
     cells: Indices,

@@ -7,8 +7,9 @@ A table is `int32[states, symbols + 1]`; its last column is the step with no sym
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from radzoo.kernels import kernel
 
 Table = NDArray[np.int32]
 Outcomes = NDArray[np.int8]
@@ -18,7 +19,7 @@ MAX_STATES = 100_000
 MAX_TRANSITIONS = 10_000_000
 
 
-@njit(cache=True)
+@kernel
 def minimise(table: Table, accepting: NDArray[np.bool_], start: State) -> tuple[Table, Outcomes]:
     """The canonical form: accepting states absorb, equivalent ones merge, `start` is state 0."""
     n_states, n_columns = table.shape
@@ -39,7 +40,7 @@ def minimise(table: Table, accepting: NDArray[np.bool_], start: State) -> tuple[
     return restart(merged, outcomes, np.int64(block[start]))
 
 
-@njit(cache=True)
+@kernel
 def restart(table: Table, outcomes: Outcomes, start: State) -> tuple[Table, Outcomes]:
     """The part of a table that `start` reaches, numbered breadth first."""
     number = np.full(len(table), -1, np.int32)
@@ -59,7 +60,7 @@ def restart(table: Table, outcomes: Outcomes, start: State) -> tuple[Table, Outc
     return new_table[:found], new_outcomes[:found]
 
 
-@njit(cache=True)
+@kernel
 def pair_up(left: Table, right: Table, left_start: int, right_start: int) -> tuple[Table, Table]:
     """Runs two tables side by side.
 
@@ -89,7 +90,7 @@ def pair_up(left: Table, right: Table, left_start: int, right_start: int) -> tup
     return np.array(targets, np.int32).reshape(done, n_columns), pairs
 
 
-@njit(cache=True)
+@kernel
 def steps_to_acceptance(table: Table, outcomes: Outcomes) -> NDArray[np.int32]:
     """The length of each state's shortest accepted word, or -1 where there is none."""
     begin, sources = _predecessors(table)
@@ -108,7 +109,7 @@ def steps_to_acceptance(table: Table, outcomes: Outcomes) -> NDArray[np.int32]:
     return steps
 
 
-@njit(cache=True)
+@kernel
 def _predecessors(table: Table) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Transitions sorted by `target * columns + symbol`: where each group begins, and sources."""
     n_states, n_columns = table.shape
@@ -127,7 +128,7 @@ def _predecessors(table: Table) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     return begin, sources
 
 
-@njit(cache=True)
+@kernel
 def _equivalence_classes(table: Table, accepting: NDArray[np.bool_]) -> NDArray[np.int32]:
     """Hopcroft's partition refinement. Returns each state's block."""
     n_states, n_columns = table.shape

@@ -5,9 +5,9 @@ Play stops once either side is decided.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from radzoo.kernels import kernel
 from radzoo.tasks.automata import Outcomes, Table, pair_up
 from radzoo.tasks.batch import Indices, TaskBatch, TaskLike
 
@@ -31,7 +31,7 @@ def symbol_values(
     return _symbol_values(batch.successors, batch.outcomes, first, second, float(discount))
 
 
-@njit(cache=True)
+@kernel
 def _symbol_values(
     successors: Table, outcomes: Outcomes, first: Indices, second: Indices, discount: float
 ) -> NDArray[np.float64]:

@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from radzoo.kernels import kernel
 from radzoo.tasks.alphabet import Alphabet, make_alphabet
 from radzoo.tasks.automata import Outcomes, Table, minimise
 from radzoo.tasks.batch import Indices, TaskBatch
@@ -139,12 +139,12 @@ def mutate(
     return TaskBatch.stack(*tables, batch.alphabet)
 
 
-@njit(cache=True)
+@kernel
 def _below(limit: int, rng: np.random.Generator) -> int:
     return int(rng.random() * limit)  # `rng.integers` takes seconds longer to compile
 
 
-@njit(cache=True)
+@kernel
 def _append(tables: Table, outcomes: Outcomes, end: int, table: Table, outcome: Outcomes) -> int:
     for state in range(len(table)):
         outcomes[end + state] = outcome[state]
@@ -153,7 +153,7 @@ def _append(tables: Table, outcomes: Outcomes, end: int, table: Table, outcome: 
     return end + len(table)
 
 
-@njit(cache=True)
+@kernel
 def _chains(
     stages: Indices, n_symbols: int, fatal_chance: float, stutter: float, rng: np.random.Generator
 ) -> tuple[Table, Outcomes, Indices]:
@@ -180,7 +180,7 @@ def _chains(
     return tables[:end], outcomes[:end], sizes
 
 
-@njit(cache=True)
+@kernel
 def _mutate(
     tables: Table,
     outcomes: Outcomes,

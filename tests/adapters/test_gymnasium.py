@@ -10,8 +10,7 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 
 from radzoo import Task, TaskSet, TaskWrapper
-from radzoo.adapters import caches
-from radzoo.nn import RadEncoder
+from radzoo.nn import RadEncoder, caches
 from radzoo.tasks import RADSampler
 from radzoo.tasks.compound import AllOf
 from radzoo.tasks.letter_samplers import ParitySampler

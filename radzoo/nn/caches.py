@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
+from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.tasks.compound import Compound
 from radzoo.tasks.task import Task
 
@@ -37,20 +38,27 @@ class TaskCache(dict[Any, Any]):
         self.size = 0
 
 
-def size_of(task: Goal) -> int:
-    """The bytes that a task's tables take."""
+def size_of(task: Goal | str) -> int:
+    """The bytes that a task's tables take, or its sentence."""
+    if isinstance(task, str):
+        return len(task)
     return task.table.nbytes if isinstance(task, Task) else sum(map(size_of, task.parts))
 
 
 class TaskVectors:
-    """An encoder's flat float32 vectors, each computed once for as long as the weights stand."""
+    """An encoder's flat float32 vectors, each computed once for as long as the weights stand.
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder = encoder
+    Args:
+        encoder: Maps a list of tasks to a tensor.
+        embed: What to call for new tasks, if not the encoder itself.
+    """
+
+    def __init__(self, encoder: Encoder, embed: Encoder | None = None) -> None:
+        self.encoder, self._embed = encoder, embed or encoder
         self._cache = TaskCache()
         self._watch()
 
-    def __call__(self, tasks: Sequence[Goal]) -> NDArray[np.float32]:
+    def __call__(self, tasks: Sequence[Goal | str]) -> NDArray[np.float32]:
         """A new `[tasks, size]` array."""
         if self._stamp() != self._stamped:
             self._cache.clear()
@@ -61,12 +69,12 @@ class TaskVectors:
             rows = [fresh.get(task, row) for task, row in zip(tasks, rows, strict=True)]
         return np.array(rows)
 
-    def __reduce__(self) -> tuple[type, tuple[Encoder]]:
-        return type(self), (self.encoder,)  # a copy must watch its own encoder's memory
+    def __reduce__(self) -> tuple[type, tuple[Encoder, Encoder]]:
+        return type(self), (self.encoder, self._embed)  # a copy must watch its own encoder's memory
 
-    def _encode(self, tasks: list[Goal]) -> dict[Goal, NDArray[np.float32]]:
+    def _encode(self, tasks: list[Any]) -> dict[Any, NDArray[np.float32]]:
         with torch.no_grad():
-            output = self.encoder(tasks)
+            output = self._embed(tasks)
         if not isinstance(output, torch.Tensor) or output.shape[:1] != (len(tasks),):
             raise ValueError("an encoder must map a list of B tasks to a tensor of shape [B, ...]")
         vectors = output.detach().reshape(len(tasks), -1).float().cpu().numpy()
@@ -78,7 +86,9 @@ class TaskVectors:
     def _watch(self) -> None:
         """Takes note of the weights as they are now."""
         tensors: list[torch.Tensor] = []
+        self._readers: list[TaskEncoder] = []
         if isinstance(self.encoder, nn.Module):
+            self._readers = [m for m in self.encoder.modules() if isinstance(m, TaskEncoder)]
             tensors = [*self.encoder.buffers(), *self.encoder.parameters()]
         self._versioned = [tensor for tensor in tensors if not tensor.is_inference()]
         # Torch counts each tensor's changes, but not those made through `.data` or by a fused
@@ -90,6 +100,7 @@ class TaskVectors:
     def _stamp(self) -> list[Any]:
         return [
             getattr(self.encoder, "training", False),
+            [reader.sets_studied for reader in self._readers],
             [tensor._version for tensor in self._versioned],
             [tensor.data_ptr() for tensor in self._sampled],
             [read() for read in self._samples],
