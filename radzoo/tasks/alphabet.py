@@ -1,10 +1,12 @@
 """Ordered alphabets of named symbols."""
 
 import operator
+import reprlib
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 from numbers import Integral
 
 Alphabet = tuple[str, ...]
@@ -18,10 +20,10 @@ MAX_SYMBOLS = 1_000
 def make_alphabet(names: AlphabetLike) -> Alphabet:
     """Checks a list of names. A number n stands for the names "0" to "n-1"."""
     if isinstance(names, int):
-        names = range(min(names, MAX_SYMBOLS + 1))
+        return _numbered(names)
     if isinstance(names, str | set | frozenset | dict) or not isinstance(names, Iterable):
-        raise ValueError(f"an alphabet is an ordered list of names, not {names!r}")
-    alphabet = tuple(map(_name, names))
+        raise ValueError(f"an alphabet is an ordered list of names, not {reprlib.repr(names)}")
+    alphabet = tuple(map(_name, islice(names, MAX_SYMBOLS + 1)))
     if not 1 <= len(alphabet) <= MAX_SYMBOLS:
         raise ValueError(f"an alphabet needs between 1 and {MAX_SYMBOLS:,} symbols")
     if len(set(alphabet)) < len(alphabet):
@@ -72,8 +74,16 @@ def numbers_then_words(symbol: object) -> tuple[bool, int, str]:
 
 def _name(symbol: object) -> str:
     if not (is_integer(symbol) or (isinstance(symbol, str) and symbol.strip())):
-        raise ValueError(f"a symbol's name is an integer or a non-empty string, not {symbol!r}")
+        raise ValueError(
+            f"a symbol's name is an integer or a non-empty string, not {reprlib.repr(symbol)}"
+        )
     return unicodedata.normalize("NFC", str(symbol))
+
+
+@lru_cache(maxsize=256)
+def _numbered(count: int) -> Alphabet:
+    """One tuple for all the rows of a task set."""
+    return make_alphabet(range(count))
 
 
 @lru_cache(maxsize=256)

@@ -39,6 +39,8 @@ def write_task(task: Task, path: PathLike) -> None:
 
 def parse_json(text: str) -> dict[str, Any]:
     """Parses one JSON object, in which no key may repeat."""
+    if not text.strip():
+        raise ValueError("it is empty")
     try:
         parsed = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -86,6 +88,10 @@ def task_from_json(row: dict[str, Any], alphabet: AlphabetLike | None = None) ->
             raise ValueError('"dfa" must be an object with "transitions" and "accepting"')
         if unknown := dfa.keys() - DFA_KEYS:
             raise ValueError(f'"dfa" has the unknown key {min(unknown)!r}; it takes {DFA_KEYS}')
+        if stray := (row.keys() & DFA_KEYS) - {"alphabet", *dfa}:
+            raise ValueError(f'{min(stray)!r} belongs inside "dfa", not beside it')
+        if row.get("alphabet") not in (None, dfa.get("alphabet", names)):
+            raise ValueError('the alphabets inside "dfa" and beside it differ')
         arguments: dict[str, Any] = {"alphabet": names, **dfa}
         task = Task.from_table(**arguments)
     return task if alphabet is None else task.over(alphabet)

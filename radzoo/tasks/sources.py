@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from radzoo.storage import PathLike
+from radzoo.storage import PathLike, read_text
 from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.letter_samplers import (
     AvoidanceSampler,
@@ -14,7 +14,7 @@ from radzoo.tasks.letter_samplers import (
 )
 from radzoo.tasks.samplers import CHAIN_SAMPLERS, Sampler
 from radzoo.tasks.task import Task
-from radzoo.tasks.task_set import TaskSet
+from radzoo.tasks.task_set import Row, TaskSet
 
 SAMPLERS: dict[str, Callable[..., Sampler]] = {
     **CHAIN_SAMPLERS,
@@ -55,7 +55,13 @@ def load_tasks(
         if paper_data is None:
             raise ValueError(f"{name} is one of the paper's sets: give their folder with --data")
         return TaskSet.read(Path(paper_data) / name.removeprefix(PAPER))
-    if path.suffix.lower() in (".json", ".hoa"):
+    if path.suffix.lower() == ".json":  # a whole row, with any instruction and vector
+        text = read_text(path)
+        try:
+            return TaskSet([Row.from_line(text, alphabet)], name)
+        except ValueError as error:
+            raise ValueError(f"{path}: {error}") from None
+    if path.suffix.lower() == ".hoa":
         return TaskSet.of([Task.read(path, alphabet)], name)
     if path.suffix or path.exists():
         return TaskSet.read(path)

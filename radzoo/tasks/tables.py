@@ -1,5 +1,6 @@
 """Checks on the transition tables that users write."""
 
+import reprlib
 from collections.abc import Iterable, Sized
 from typing import Any
 
@@ -23,12 +24,14 @@ def checked_states(states: Any, n_states: int, what: str) -> list[int]:
     if hasattr(states, "tolist"):
         states = states.tolist()
     if isinstance(states, str | dict) or not isinstance(states, Iterable):
-        raise ValueError(f"{what} must be a list of state numbers, not {states!r}")
+        raise ValueError(f"{what} must be a list of state numbers, not {reprlib.repr(states)}")
     # Spreadsheets and float arrays write 1 as 1.0.
     states = [int(s) if isinstance(s, float) and s.is_integer() else s for s in states]
     for state in states:
-        if not (type(state) is int or is_integer(state)) or not 0 <= state < n_states:
-            raise ValueError(f"{what} names state {state!r}, but states are 0 to {n_states - 1}")
+        if not (type(state) is int or is_integer(state)):
+            raise ValueError(f"{what} names state {reprlib.repr(state)}, which is no whole number")
+        if not 0 <= state < n_states:
+            raise ValueError(f"{what} names state {state}, but states are 0 to {n_states - 1}")
     return states
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import reprlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,13 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from radzoo.storage import PathLike, atomically, read_text
-from radzoo.tasks.alphabet import require_same
+from radzoo.storage import PathLike, atomically, read_lines
+from radzoo.tasks.alphabet import AlphabetLike, require_same
 from radzoo.tasks.batch import TaskBatch
-from radzoo.tasks.files import DFA_KEYS, parse_json, task_from_json, task_to_json
+from radzoo.tasks.files import parse_json, task_from_json, task_to_json
 from radzoo.tasks.task import Task
 
-_KNOWN_KEYS = {"dfa", "formula", "instruction", "embedding", *DFA_KEYS}
+_KNOWN_KEYS = {"dfa", "formula", "alphabet", "instruction", "embedding"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +37,16 @@ class Row:
     extras: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_line(cls, line: str) -> Row:
-        """Parses and checks one line."""
+    def from_line(cls, line: str, alphabet: AlphabetLike | None = None) -> Row:
+        """Parses and checks one line. See `task_from_json` for `alphabet`."""
         row = parse_json(line)
         instruction, embedding = row.get("instruction"), row.get("embedding")
         if not isinstance(instruction, str | None):
-            raise ValueError(f'"instruction" must be text, not {instruction!r}')
-        extras = {key: value for key, value in row.items() if key not in _KNOWN_KEYS}
+            raise ValueError(f'"instruction" must be text, not {reprlib.repr(instruction)}')
+        known = row.keys() if "transitions" in row else _KNOWN_KEYS  # a bare table has no extras
+        extras = {key: value for key, value in row.items() if key not in known}
         vector = None if embedding is None else _checked_vector(embedding)
-        return cls(task_from_json(row), instruction, vector, extras)
+        return cls(task_from_json(row, alphabet), instruction, vector, extras)
 
     def to_line(self) -> str:
         """The row as JSON, without a line ending."""
@@ -79,10 +81,7 @@ class TaskSet:
         """Reads a JSON Lines file. An error names the file, the line and the cause."""
         rows: list[Row] = []
         width = None
-        # Not `splitlines`, which also breaks at separators that JSON strings may hold.
-        for number, line in enumerate(read_text(path).split("\n"), start=1):
-            if not line.strip():
-                continue
+        for number, line in read_lines(path):
             try:
                 rows.append(row := Row.from_line(line))
                 require_same(rows[0].task.alphabet, row.task.alphabet)
