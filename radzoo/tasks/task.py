@@ -189,18 +189,11 @@ class Task:
 
     def counterexample(self, other: Task) -> list[str | None] | None:
         """A shortest word that only one of the tasks accepts, or None if they are equal."""
-        table, mine, theirs = self._beside(other)
-        if not (mine != theirs).any():
-            return None
-        # In breadth-first order the first such pair is a nearest one, and the first mention of
-        # a pair in the table is the step that found it.
-        pair = int((mine != theirs).argmax())
-        found_by = np.unique(table, return_index=True)[1][-(len(table) - 1) :]
-        names, word = (*self._alphabet, None), []
-        while pair:
-            pair, symbol = divmod(int(found_by[pair - 1]), len(names))
-            word.append(names[symbol])
-        return word[::-1]
+        from radzoo.tasks.comparison import shortest_difference
+
+        require_same(self._alphabet, other._alphabet)
+        names, columns = (*self._alphabet, None), shortest_difference(self, other)
+        return None if columns is None else [names[index] for index in columns]
 
     def over(self, alphabet: AlphabetLike) -> Task:
         """The same task over a reordered or larger alphabet. New symbols act as no symbol."""
@@ -250,14 +243,10 @@ class Task:
 
         return to_svg(self)
 
-    def _beside(self, other: Task) -> tuple[Table, Any, Any]:
-        """The table of state pairs, and whether each side accepts in each pair."""
+    def _combine(self, other: Task, rule: Callable[[Any, Any], Any]) -> Task:
         require_same(self._alphabet, other._alphabet)
         table, pairs = automata.pair_up(self.table.copy(), other.table.copy(), 0, 0)
-        return table, self.outcomes[pairs[:, 0]] > 0, other.outcomes[pairs[:, 1]] > 0
-
-    def _combine(self, other: Task, rule: Callable[[Any, Any], Any]) -> Task:
-        table, mine, theirs = self._beside(other)
+        mine, theirs = self.outcomes[pairs[:, 0]] > 0, other.outcomes[pairs[:, 1]] > 0
         return Task(*automata.minimise(table, rule(mine, theirs), 0), self._alphabet)
 
 

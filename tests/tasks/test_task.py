@@ -153,3 +153,12 @@ def test_alphabets_never_mix():
     wider = other.over(["d", "c", "b", "a"])
     assert wider.accepts("dca")
     assert wider.advance("b").failed
+
+
+def test_large_tasks_are_compared_without_their_product():
+    rng = np.random.default_rng(0)
+    first, second = (Task.from_table(rng.integers(1000, size=(1000, 10)), [999]) for _ in "ab")
+    word = first.counterexample(second)
+    assert first.accepts(word) != second.accepts(word)
+    shorter = itertools.product(first.alphabet, repeat=len(word) - 1)
+    assert all(first.accepts(other) == second.accepts(other) for other in shorter)
