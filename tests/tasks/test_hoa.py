@@ -41,6 +41,16 @@ def test_files_as_people_save_them(tmp_path):
     assert Task.read(path) == Task.from_formula("!b U (clé & F c)")
 
 
+def test_an_automaton_is_held_to_the_formula_in_its_name():
+    # Over infinite traces `G a` is not yet decided after a first `a`; over finite ones it is.
+    body = "State: 0 [0] 0 [!0&1] 1 State: 1 {0} [t] 1"
+    header = 'name: "{}"\nproperties: deterministic'
+    with pytest.raises(ValueError, match=r"disagree about the steps \['a'\]"):
+        parse_hoa(hoa(body, header.format("(a U b) | (a & Ga)")))
+    for name in ("a U b", "a", "Reach b", "F a"):
+        assert parse_hoa(hoa(body, header.format(name))) == Task.from_formula("a U b")
+
+
 def test_a_plain_dfa_needs_no_edges_after_its_final_state():
     body = "State: 0 [!(0 | 1)] 0 [0] 1 State: 1 {0}"
     assert parse_hoa(hoa(body)) == Task.from_formula("!b U a")
@@ -73,6 +83,8 @@ def test_a_plain_dfa_needs_no_edges_after_its_final_state():
         (hoa("").replace('"b"', '"z"'), "unknown symbol 'z'"),
         ("", "empty"),
         (" " * 5_000_001, "too long"),
+        (hoa("State: 0 " + "0 " * 1_000_000), "1,000,000 words"),
+        (hoa(f"State: 0 [{'!' * 100_000}0] 0"), "label is too long"),
     ],
     ids=lambda value: value[-25:],
 )

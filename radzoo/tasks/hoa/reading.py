@@ -13,6 +13,7 @@ import numpy as np
 
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, numbers_then_words, show
 from radzoo.tasks.automata import minimise
+from radzoo.tasks.hoa.naming import require_named_formula
 from radzoo.tasks.hoa.syntax import Automaton, Edge, read_automaton
 from radzoo.tasks.tables import check_size
 from radzoo.tasks.task import Task
@@ -33,7 +34,7 @@ def parse_hoa(text: str, alphabet: AlphabetLike | None = None) -> Task:
 
     Raises:
         ValueError: If the text is malformed, or the automaton is non-deterministic, has no finite
-            reading, has no goal, or accepts nothing.
+            reading, has no goal, accepts nothing, or differs from the formula that is its name.
     """
     automaton = read_automaton(text)
     if alphabet is None and not automaton.names:
@@ -57,6 +58,7 @@ def parse_hoa(text: str, alphabet: AlphabetLike | None = None) -> Task:
     task = Task(*minimise(table, np.arange(len(table)) == _ACCEPT, start), names)
     if task.failed:
         raise ValueError("the automaton accepts no trace, given that a step has at most one symbol")
+    require_named_formula(automaton, task)
     return task
 
 

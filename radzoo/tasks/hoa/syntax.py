@@ -4,6 +4,7 @@ import operator
 import re
 from dataclasses import dataclass
 from functools import cache, reduce
+from itertools import islice
 from typing import Any, NamedTuple
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -12,6 +13,8 @@ from radzoo.tasks.alphabet import Alphabet, make_alphabet
 from radzoo.tasks.tables import check_size
 
 MAX_CHARACTERS = 5_000_000
+MAX_TOKENS = 1_000_000
+MAX_TERM_CHARACTERS = 100_000
 
 # A label in the body is one token, and is parsed apart, because Spot repeats the same few terms.
 _GRAMMAR = r"""
@@ -43,6 +46,7 @@ LABEL: /\[[^\[\]]*\]/
 %ignore /\/\*.*?\*\//s
 """
 _HEADERS = ("HOA", "States", "Start", "AP", "Alias", "Acceptance")
+_ROUGH_TOKEN = re.compile(r"\[[^\[\]]*+\]|[\w:]+|\S")
 _AUTOMATA = re.compile(r"--END--\s*HOA:")
 
 
@@ -65,6 +69,7 @@ class Automaton:
         marked: The marks written on states.
         required: The marks that an accepted infinite run sees again and again.
         properties: The properties that the file declares or denies.
+        title: The file's `name:`, where Spot writes the formula.
     """
 
     names: Alphabet
@@ -74,6 +79,7 @@ class Automaton:
     marked: dict[int, frozenset[int]]
     required: frozenset[int]
     properties: set[str]
+    title: str
 
 
 def read_automaton(text: str) -> Automaton:
@@ -81,7 +87,7 @@ def read_automaton(text: str) -> Automaton:
     items = _syntax_tree(text).children
     header = _Header([item for item in items if item.data != "state"])
     automaton = Automaton(
-        header.names, header.start, {}, [], {}, header.required, header.properties
+        header.names, header.start, {}, [], {}, header.required, header.properties, header.title
     )
     for item in items:
         if item.data == "state":
@@ -115,6 +121,7 @@ class _Header:
             raise ValueError(f"the header has no '{missing[0]}:'")
         self.n_states = _number(values["States"][0]) if values.get("States") else None
         self.names = _names(*values["AP"]) if values.get("AP") else ()
+        self.title = " ".join(_text(t) for t in values.get("name", []) if t.type == "STRING")
         check_size(self.n_states or 1, len(self.names))
         self.start = self.state(values["Start"][0])
         self.n_marks = int(values["Acceptance"][0])
@@ -144,6 +151,10 @@ class _Header:
         """The steps that satisfy a label, as bits."""
         text, steps = label[1:-1], 0
         for term in [text] if "(" in text or "/*" in text else text.split("|"):
+            if len(term) > MAX_TERM_CHARACTERS:
+                raise _error(
+                    label, f"the label is too long: over {MAX_TERM_CHARACTERS:,} characters"
+                )
             if term not in self._meanings:
                 try:
                     self._meanings[term] = self._evaluate(_parser().parse(term, "any"), label)
@@ -225,7 +236,10 @@ def _syntax_tree(text: str) -> Tree[Any]:
         raise ValueError(f"the HOA is too long: the limit is {MAX_CHARACTERS:,} characters")
     if _AUTOMATA.search(text):
         raise ValueError("the file holds several automata, but a task is one")
-    check_size(text.count("State:"), 0)  # before the seconds that parsing so many would take
+    # Before the seconds and the memory that parsing so much would take.
+    check_size(text.count("State:"), 0)
+    if any(islice(_ROUGH_TOKEN.finditer(text), MAX_TOKENS, None)):
+        raise ValueError(f"the HOA is too long: the limit is {MAX_TOKENS:,} words and labels")
     text = text.removeprefix("\ufeff")
     if not text.strip():
         raise ValueError("the HOA is empty")
@@ -248,8 +262,11 @@ def _parser() -> Lark:
 def _names(count: Token, *strings: Token) -> Alphabet:
     if _number(count) != len(strings) or any(string.type != "STRING" for string in strings):
         raise _error(count, f"'AP: {count}' must be followed by that many names in quotes")
-    names = [re.sub(r"\\(.)", r"\1", string[1:-1]) for string in strings]
-    return make_alphabet(names) if names else ()
+    return make_alphabet(map(_text, strings)) if strings else ()
+
+
+def _text(string: Token) -> str:
+    return re.sub(r"\\(.)", r"\1", string[1:-1])
 
 
 def _number(token: Token) -> int:

@@ -7,7 +7,7 @@ achieved, when the function holds with no promise kept.
 
 import numpy as np
 
-from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, numbers_then_words
+from radzoo.tasks.alphabet import Alphabet, AlphabetLike, make_alphabet, numbers_then_words
 from radzoo.tasks.automata import minimise
 from radzoo.tasks.ltl.diagrams import NO, YES, Diagrams
 from radzoo.tasks.ltl.formula import Formula
@@ -46,8 +46,17 @@ def compile_formula(formula: str, alphabet: AlphabetLike | None = None) -> Task:
     if names is None and not mentioned:
         raise ValueError("the formula names no symbol, so it needs an alphabet")
     names = names or make_alphabet(sorted(mentioned, key=numbers_then_words))
+    task = finite_reading(parsed, names)
+    if task.failed:
+        raise ValueError("no trace satisfies the formula, given that a step has at most one symbol")
+    return task
+
+
+def finite_reading(formula: Formula, names: Alphabet) -> Task:
+    """The task that is achieved once a trace of one step or more satisfies any formula."""
+    mentioned = formula.names
     try:
-        rows, accepting = _explore(parsed, [*mentioned, None], len(names))
+        rows, accepting = _explore(formula, [*mentioned, None], len(names))
     except (ValueError, RecursionError):  # past the limit on states, on work or on depth
         raise ValueError(
             "the formula is too large: its automaton would explode past the limits on states and "
@@ -56,10 +65,7 @@ def compile_formula(formula: str, alphabet: AlphabetLike | None = None) -> Task:
     # A symbol that the formula does not mention acts as no symbol does.
     own = {name: column for column, name in enumerate(mentioned)}
     table = np.array(rows, np.int32).take([*(own.get(name, -1) for name in names), -1], axis=1)
-    task = Task(*minimise(table, np.array(accepting), 0), names)
-    if task.failed:
-        raise ValueError("no trace satisfies the formula, given that a step has at most one symbol")
-    return task
+    return Task(*minimise(table, np.array(accepting), 0), names)
 
 
 def _explore(
