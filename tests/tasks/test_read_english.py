@@ -125,6 +125,9 @@ def test_doubtful_or_unknown_wording_is_refused(text):
         ("go to twelve while avoiding 3", None, "unknown symbol '12'"),
         ("go to token z", LETTERS, "unknown symbol 'z'"),
         ("go to the garden", ["kitchen"], "unknown symbol 'garden'"),
+        ("go to kitchen then kitchn", ["kitchen"], "unknown symbol 'kitchn'"),
+        ("go to kitchen or garden", ["kitchen"], "unknown symbol 'garden'"),
+        ("go to kitchen, then the garden", ["kitchen"], "unknown symbol 'garden'"),
         ("go to 1 while avoiding 1", None, "contradicts itself.*'1'"),
         ("go to 1 or 2 while avoiding 2", None, "contradicts itself.*'2'"),
         ("go to 1 then 2. never touch 2", None, "contradicts itself.*'2'"),
@@ -139,6 +142,12 @@ def test_understood_but_wrong(text, alphabet, cause):
     with pytest.raises(ValueError, match=cause) as raised:
         read(text, alphabet)
     assert not isinstance(raised.value, NotUnderstoodError)
+
+
+@pytest.mark.parametrize("ending", [". After that, halt.", " then celebrate", " and stop"])
+def test_a_verb_is_not_called_an_unknown_symbol(ending):
+    with pytest.raises(NotUnderstoodError):
+        read("Go to the kitchen while avoiding lava" + ending, ["kitchen", "lava"])
 
 
 def test_no_wording_means_two_things():

@@ -1,5 +1,6 @@
 """A position in an instruction, and the reading of lists of symbols."""
 
+from difflib import get_close_matches
 from typing import NamedTuple, NoReturn
 
 from radzoo.tasks.alphabet import show
@@ -8,6 +9,8 @@ from radzoo.tasks.english.lexicon import Lexicon, NotUnderstoodError
 from radzoo.tasks.english.plan import Symbols
 
 _BEGINS_A_MEMBER = (p.NAME, p.NOUN, p.EMPTY, p.ANY_TOKEN, p.ALL_BUT)
+_BEGINS_A_CLAUSE = (p.THEN, p.LATER, p.FINALLY)
+_CLOSING_VERBS = {"end", "halt", "pause", "quit", "relax", "rest", "stop", "wait"}
 _END = p.Phrase("")
 
 
@@ -119,6 +122,9 @@ class Cursor:
         if self.take_after((p.NOUN, p.NOUN), p.NAME):
             token = self.tokens[self.position - 1]
             if not token.symbol and self.unknown_name is None:
+                if self.may_be_a_verb(self.position - 1):
+                    self.position -= 1
+                    self.refuse("it is an unknown symbol or an unknown word")
                 self.unknown_name = token.text
             return token.symbol
         phrase = self.expect(p.EMPTY, p.ANY_TOKEN, p.ALL_BUT)
@@ -130,6 +136,18 @@ class Cursor:
         if self.take_after((p.COMMA, p.AND, p.OR), *_BEGINS_A_MEMBER):
             self.refuse("it is unclear where the exceptions end")
         return self.lexicon.tokens & ~missing
+
+    def may_be_a_verb(self, position: int) -> bool:
+        """Whether a word that names no symbol could begin a clause, as in "after that, halt"."""
+        word, before = self.tokens[position].text, self.phrases[position - 1]
+        if before is p.COMMA:
+            before = self.phrases[position - 2]
+        # In a list any other word is a name: to pass it on would risk a reading that drops it.
+        if before not in _BEGINS_A_CLAUSE:
+            return word in _CLOSING_VERBS and self.phrases[position - 1] in (p.AND, p.COMMA)
+        names = [name.casefold() for name in self.lexicon.alphabet]
+        misspelt = get_close_matches(word[:100], names, cutoff=0.8)
+        return word.isalpha() and len(word) > 1 and not misspelt
 
     def alternatives(self) -> Symbols:
         """A list of which any one member will do."""
