@@ -10,11 +10,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--to", type=Path, required=True, metavar="FILE", help="the .jsonl to write"
     )
+    parser.add_argument(
+        "--embedder", metavar="MODEL", help="the model behind its vectors (default: the paper's)"
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace an existing output")
 
 
 def run(args: argparse.Namespace) -> None:
     """Converts the file."""
+    from radzoo.language.embedders import DEFAULT_EMBEDDER
     from radzoo.tasks.paper_pickle import read_paper_pickle
 
     if args.to.resolve() == args.file.resolve():
@@ -22,5 +26,7 @@ def run(args: argparse.Namespace) -> None:
     if args.to.exists() and not args.overwrite:
         raise ValueError(f"{args.to} exists. Choose another output, or pass --overwrite.")
     task_set = read_paper_pickle(args.file)
+    for row in task_set:  # so that a head for another embedder refuses them
+        row.extras["embedder"] = args.embedder or DEFAULT_EMBEDDER
     task_set.write(args.to)
     print(f"{args.to} has {len(task_set):,} rows.")

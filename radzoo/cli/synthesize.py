@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seed", type=int, default=0, help="picks the tasks and the wordings (default: 0)")
 
     add = parser.add_argument_group("tasks").add_argument
-    add("--tasks", type=Path, metavar="FILE", help="a task set, or one task as .json or .hoa")
+    add("--tasks", metavar="FILE", help="a task set, a .json or .hoa task, or a name for tasks")
     add("--sampler", help="without --tasks: reach, reach-avoid or rad (default: rad)")
     add("--count", type=int, help="different tasks to draw, before progressions (default: 1000)")
     add("--min-states", type=int, help="the smallest task to draw (default: 2)")
@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     from radzoo.language.synthesis import synthesize
     from radzoo.language.synthesis.journal import journal_path
 
-    if args.tasks and args.tasks.resolve() == args.to.resolve():
+    if args.tasks and Path(args.tasks).expanduser().resolve() == args.to.resolve():
         raise ValueError("--to must be another file than --tasks")
     if not _given(args, "server", "oracle_server", "embedder_server"):
         _refuse(args, "without a server", "timeout", "retries")
@@ -98,15 +98,16 @@ def run(args: argparse.Namespace) -> None:
 
 def _tasks(args: argparse.Namespace) -> list[Task]:
     from radzoo.language.synthesis.sources import sample_tasks
-    from radzoo.tasks import Task, TaskSet
+    from radzoo.tasks.alphabet import make_alphabet, require_same
+    from radzoo.tasks.sources import load_tasks
 
     if args.tasks is None:
         return sample_tasks(**_given(args, *_SAMPLING, "alphabet", "seed"))
     _refuse(args, "with --tasks", *_SAMPLING)
-    if args.tasks.suffix.lower() in (".json", ".hoa"):
-        return [Task.read(args.tasks, args.alphabet)]
-    _refuse(args, "with a task set", "alphabet")
-    return TaskSet.read(args.tasks).tasks
+    alphabet = args.alphabet and make_alphabet(args.alphabet)
+    tasks = load_tasks(args.tasks, alphabet, seed=args.seed).tasks
+    require_same(alphabet or tasks[0].alphabet, tasks[0].alphabet)
+    return tasks
 
 
 def _loop(args: argparse.Namespace) -> Loop:

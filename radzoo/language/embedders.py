@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
@@ -73,6 +74,7 @@ class Embedder(ABC):
             raise ValueError("embed takes a list of texts, none of them blank")
         if len(texts) == 0:
             return np.zeros((0, self.dimensions or 0), np.float32)
+        texts = [unicodedata.normalize("NFC", text) for text in texts]  # however accents are saved
         distinct = list(dict.fromkeys(texts))
         found = dict(zip(distinct, self._cache.get(self._keys(distinct)), strict=True))
         # Texts of like length share a batch, which saves padding.

@@ -53,6 +53,8 @@ class Pretrained:
 
         transformers = require("transformers", "language")
         device = torch.device(self._device or torch.accelerator.current_accelerator(True) or "cpu")
+        # Reading weights from disk needs no bar. Downloads keep theirs, which the Hub draws.
+        hook = transformers.logging.set_tqdm_hook(_without_a_bar)
         try:
             network = getattr(transformers, self._auto_class).from_pretrained(
                 self.name,
@@ -66,6 +68,8 @@ class Pretrained:
             )
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot load {self.name}: {' '.join(str(error).split())}") from error
+        finally:
+            transformers.logging.set_tqdm_hook(hook)
         if tokenizer.pad_token is None:
             tokenizer.pad_token = tokenizer.eos_token
         return tokenizer, network.to(device).eval()
@@ -82,6 +86,10 @@ class Pretrained:
             raise ValueError(f"{self.name!r} is neither a folder nor a name on the Hub") from None
         # A snapshot's folder is named after its commit.
         return self.name, Path(config).parent.name if isinstance(config, str) else None
+
+
+def _without_a_bar(tqdm: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    return tqdm(*arguments, **options | {"disable": True})
 
 
 def _is_model_file(path: Path) -> bool:

@@ -10,8 +10,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from radzoo.language.cache import digest
-from radzoo.language.embedders import make_embedder
-from radzoo.nn.text_head import PAPER_EMBEDDER
+from radzoo.language.embedders import DEFAULT_EMBEDDER, make_embedder
 from radzoo.study.plan import LARGE, SMALL
 from radzoo.tasks import Row, Task, TaskSet
 from radzoo.tasks.pair_sets import pair_set
@@ -128,7 +127,7 @@ class StudyData:
     def _source(self, kind: str | None) -> str:
         """What, beside the rows, decides the vectors of a kind."""
         if kind == "text":
-            return PAPER_EMBEDDER if self.paper_data else self.embedder
+            return DEFAULT_EMBEDDER if self.paper_data else self.embedder
         if kind in ("sentence", "sentence-cut"):
             return self.sentence_embedder
         names = {"untrained": [ENCODER], "formalizer": [ENCODER, FORMALIZER]}.get(kind or "", [])

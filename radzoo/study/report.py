@@ -142,4 +142,4 @@ def _table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 def _literal(text: str) -> str:
     """A user's text, such as a model's name, kept from being read as Markdown."""
-    return re.sub(r"([\\`*_\[\]<>|&$])", r"\\\1", " ".join(text.split()))
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))

@@ -105,3 +105,10 @@ def test_a_garbled_vector_is_an_error_and_is_not_cached(server, vector):
         embedder.embed(["a"])
     server.answer = lambda body: {"data": [{"index": 0, "embedding": [2.0]}]}
     assert embedder.embed(["a"]).tolist() == [[1.0]]
+
+
+def test_accents_count_however_they_are_saved_and_loading_is_silent(tiny_qwen3, capfd):
+    capfd.readouterr()
+    composed, apart = make_embedder(str(tiny_qwen3)).embed(["caf\u00e9", "cafe\u0301"])
+    assert (composed == apart).all()
+    assert "Loading weights" not in capfd.readouterr().err

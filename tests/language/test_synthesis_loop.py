@@ -105,3 +105,14 @@ def test_mangled_machines_raise_only_value_errors():
             read_machine("".join(parts), TASK.alphabet)
             refused -= 1
     assert 400 < refused < 500
+
+
+def test_any_reply_is_an_instruction_or_gets_an_objection():
+    rng, task = random.Random(0), Task.from_formula('F "a(b" & G !é')
+    pieces = ["Go to", "a(b", "é", "</think>", "Instruction:", "**", *"\"'`“”\n{\0\\\ud800"]
+    replies = [" ".join(rng.choices(pieces, k=rng.randrange(5))) for _ in range(1000)]
+    passed = [text for text in map(instruction_of, replies) if objection_to(text, task) is None]
+    assert 10 < len(passed) < 500
+    assert all(
+        "Go to" in text and text.isprintable() for text in map(" ".join, map(str.split, passed))
+    )

@@ -13,7 +13,7 @@ from radzoo.language.synthesis.journal import journal_path
 from radzoo.language.synthesis.notation import read_machine, write_machine
 from radzoo.language.synthesis.prompts import LEARNER
 from radzoo.language.synthesis.sources import sample_tasks
-from radzoo.tasks import TaskSet, english
+from radzoo.tasks import Task, TaskSet, english
 
 ALPHABET = tuple("0123456789")
 
@@ -198,3 +198,25 @@ def test_mistakes_are_named(output, capsys, options, message):
     assert command("--to", output, *options.split()) != 0
     assert message in capsys.readouterr().err
     assert not output.exists()
+
+
+def test_tasks_go_by_any_of_their_names(output, capsys):
+    assert command("--to", output, "--tasks", "formula:F a", "--alphabet", "a", "b") == 0
+    assert Task.from_formula("F a", ["a", "b"]) in TaskSet.read(output).tasks
+    assert command("--to", f"{output}.2", "--tasks", output, "--alphabet", "x") != 0
+    assert "wrong alphabet" in capsys.readouterr().err
+
+
+def test_a_full_disk_leaves_whole_lines_and_the_run_resumes(output, tasks):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    synthesize(tasks, whole := output.with_name("whole.jsonl"))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (whole.stat().st_size // 2, limits[1]))
+    try:
+        with pytest.raises(OSError, match=output.name):
+            synthesize(tasks, output)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert journal_path(output).read_bytes().endswith(b"\n")
+    synthesize(tasks, output)
+    assert output.read_bytes() == whole.read_bytes()

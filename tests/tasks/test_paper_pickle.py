@@ -33,7 +33,9 @@ def write(tmp_path, monkeypatch):
 
 
 def convert(source, target, overwrite=False):
-    import_paper.run(types.SimpleNamespace(file=source, to=target, overwrite=overwrite))
+    options = {"file": source, "to": target, "overwrite": overwrite, "embedder": None}
+    import_paper.run(types.SimpleNamespace(**options))
+    assert TaskSet.read(target).rows[0].extras == {"embedder": "Qwen/Qwen3-Embedding-4B"}
 
 
 @pytest.mark.parametrize(

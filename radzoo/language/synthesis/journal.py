@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -112,9 +113,15 @@ class Journal:
         self.outcomes[row.task] = Outcome(row if verified else None, attempts)
 
     def _append(self, line: str) -> None:
-        with self._path.open("ab") as file:
-            file.write(line.encode() + b"\n")
+        data, size = line.encode() + b"\n", self._path.stat().st_size
+        try:
+            with self._path.open("ab") as file:
+                file.write(data)
+        except OSError as error:
+            os.truncate(self._path, size)  # a later line must not follow half of this one
+            raise OSError(error.errno, error.strerror, str(self._path)) from error
 
 
 def _hash(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
