@@ -18,5 +18,7 @@ def run(command: str, arguments: list[str]) -> None:
         if isinstance(callback, KeepLatest):
             if callback.saved is not None:
                 print(f"Saved {callback.saved}", file=sys.stderr)
+            elif command == "fit" and trainer.is_global_zero:
+                print("Nothing was left to train: raise --model.total_steps.", file=sys.stderr)
             if callback.interrupted:
                 raise KeyboardInterrupt

@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from lightning import LightningDataModule
 
+from radzoo.zoo.runs import refuse_to_build
+
 
 class OneBatch:
     """A loader of one batch an epoch. Having a length keeps Lightning from fetching it early."""
@@ -22,6 +24,8 @@ class OneBatch:
 
 class SeededData(LightningDataModule):
     """Batches depend only on the seed, the process and the iteration."""
+
+    load_from_checkpoint: Any = staticmethod(refuse_to_build)
 
     def __init__(self) -> None:
         super().__init__()

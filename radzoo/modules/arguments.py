@@ -1,9 +1,15 @@
 """Smooths the edges of a LightningCLI command line."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
+import yaml
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
 from radzoo.bundled import CONFIGS
+from radzoo.storage import read_lines, read_text
 
 # jsonargparse turns a nested null into the text "None"; an interpolation passes through whole.
 _NULL = "${oc.decode:null}"
@@ -32,9 +38,21 @@ def innermost_cause(message: str) -> str:
     """One line from jsonargparse's account of every type that a value failed to be."""
     keys = ".".join(dict.fromkeys(re.findall(r'Parser key "(.+?)"', message)))
     framing = r"Parser key|Does not validate|Subtypes:|Errors:|Problem with|Given value|.*NoneType"
+    framing += r"|Expected a <class 'list'>$|full_key:|object_type="
     lines = (line.strip().removeprefix("- ") for line in message.splitlines())
     causes = dict.fromkeys(line for line in lines if line and not re.match(framing, line))
     return f"{keys}: " * bool(keys) + "; ".join(causes) if causes else message
+
+
+def place_of(cause: str, arguments: list[str]) -> str:
+    """The config and the line of an option that `cause` rejects, as the start of a message."""
+    rejected = re.search(r"Option '(\w+)[\w.]*' is not accepted", cause)
+    if rejected and not any(re.match(rf"--(\S*\.)?{rejected[1]}\b", word) for word in arguments):
+        for path in [value for option, value in pairwise(arguments) if option == "--config"]:
+            hits = [n for n, line in read_lines(path) if re.search(rf"\b{rejected[1]} *:", line)]
+            if len(hits) == 1:
+                return f"{path}, line {hits[0]}: "
+    return ""
 
 
 def _bundled() -> dict[str, str]:
@@ -42,8 +60,22 @@ def _bundled() -> dict[str, str]:
 
 
 def _config_path(name: str) -> str:
-    if Path(name).is_file():
-        return name
+    if (path := Path(name).expanduser()).is_file():
+        _check_config(path)
+        return str(path)
     if name not in _bundled():
         raise ValueError(f"--config {name!r} is no file, and not one of {', '.join(_bundled())}")
     return _bundled()[name]
+
+
+def _check_config(path: Path) -> None:
+    """Names the file and line of a fault, as jsonargparse does not, and refuses a repeated key."""
+    try:
+        settings = OmegaConf.create(read_text(path))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise ValueError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
+    except (yaml.YAMLError, OmegaConfBaseException, AssertionError, RecursionError) as error:
+        raise ValueError(f"{path} is not a config: {' '.join(str(error).split())}") from None
+    if not OmegaConf.is_dict(settings) or not settings:
+        raise ValueError(f"{path} holds no settings: a config has keys such as model and data")

@@ -8,8 +8,8 @@ from torch import nn
 
 from radzoo.zoo.architectures import to_spec
 from radzoo.zoo.cards import FORMAT
-from radzoo.zoo.loading import fill, read_weights
-from radzoo.zoo.runs import SECTION
+from radzoo.zoo.loading import start_from
+from radzoo.zoo.runs import SECTION, refuse_to_build
 
 
 class ZooModule(LightningModule):
@@ -31,6 +31,8 @@ class ZooModule(LightningModule):
         settings: The config that a resumed run must agree with.
     """
 
+    load_from_checkpoint: Any = staticmethod(refuse_to_build)
+
     def __init__(self, model: nn.Module, total_steps: int, init_from: str | None = None) -> None:
         super().__init__()
         require_positive(total_steps=total_steps)
@@ -42,7 +44,7 @@ class ZooModule(LightningModule):
         self.settings: dict[str, Any] = {}
         self._saved_rank: dict[str, Any] | None = None
         if init_from is not None:
-            fill(model, read_weights(init_from), init_from)
+            start_from(model, init_from)
 
     @property
     def steps_per_iteration(self) -> int:
@@ -88,10 +90,12 @@ class ZooModule(LightningModule):
 
     def setup(self, stage: str) -> None:
         """Turns the budget of steps into Lightning's limit on epochs."""
+        steps = self.steps_per_iteration * self.trainer.world_size
+        self.limit_iterations(max(1, self.total_steps // steps))
+
+    def limit_iterations(self, iterations: int) -> None:
+        """Sets Lightning's limit on epochs, unless the user has set a lower one."""
         loop = self.trainer.fit_loop
-        iterations = max(
-            1, self.total_steps // (self.steps_per_iteration * self.trainer.world_size)
-        )
         unlimited = loop.max_epochs is None or loop.max_epochs < 0
         loop.max_epochs = iterations if unlimited else min(iterations, loop.max_epochs or 0)
 
@@ -150,4 +154,7 @@ def annealing(steps_done: int, anneal_steps: int | None, floor: float = 0.02) ->
     The horizon is its own setting, apart from `total_steps`, so a short run is the beginning of a
     long one and can be resumed into it.
     """
-    return 1.0 if anneal_steps is None else max(floor, 1 - steps_done / anneal_steps)
+    if anneal_steps is None:
+        return 1.0
+    require_positive(anneal_steps=anneal_steps)
+    return max(floor, 1 - steps_done / anneal_steps)

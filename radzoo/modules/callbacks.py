@@ -17,8 +17,8 @@ from radzoo.storage import atomically
 class KeepLatest(Checkpoint):
     """Keeps `checkpoints/last.ckpt` in the run's folder up to date.
 
-    It saves every so often and at the end. Ctrl-C ends the run after the present iteration, and so
-    saves too; a second Ctrl-C does not wait.
+    It saves every so often and at the end. Ctrl-C or SIGTERM ends the run after the present
+    iteration, and so saves too; a second one does not wait.
 
     Args:
         every_seconds: The time between checkpoints.
@@ -27,14 +27,18 @@ class KeepLatest(Checkpoint):
     def __init__(self, every_seconds: float = 30.0) -> None:
         self.every_seconds, self.interrupted = every_seconds, False
         self.saved: Path | None = None
-        self._handler: Any = None
+        self._handlers: dict[int, Any] = {}
 
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
-        """Starts the clock, and takes over Ctrl-C."""
+        """Starts the clock, and takes over the signals."""
         self.path = Path(trainer.log_dir or trainer.default_root_dir) / "checkpoints" / "last.ckpt"
+        ours = [Path(path).resolve() for path in (self.saved, trainer.ckpt_path) if path]
+        if self.path.exists() and self.path.resolve() not in ours:
+            raise ValueError(f"{self.path} is another run's: resume it, or train somewhere else")
         self._saved_at = time.monotonic()
         if threading.current_thread() is threading.main_thread():
-            self._handler = signal.signal(signal.SIGINT, self._interrupt)
+            for number in (signal.SIGINT, signal.SIGTERM):
+                self._handlers[number] = signal.signal(number, self._interrupt)
 
     def on_train_epoch_end(self, trainer: Trainer, module: Any) -> None:
         """Saves if it is time."""
@@ -44,6 +48,10 @@ class KeepLatest(Checkpoint):
         last |= 0 <= trainer.max_steps <= trainer.global_step
         due = time.monotonic() - self._saved_at >= self.every_seconds
         if trainer.strategy.reduce_boolean_decision(last or due, all=False):
+            if any(weights.isnan().any() for weights in module.parameters()):
+                raise ValueError(
+                    "training diverged: some weights are NaN. Any earlier checkpoint is kept"
+                )
             if trainer.is_global_zero:
                 with atomically(self.path) as scratch:
                     trainer.save_checkpoint(scratch, weights_only=False)
@@ -52,23 +60,29 @@ class KeepLatest(Checkpoint):
                 trainer.save_checkpoint(self.path, weights_only=False)
             self._saved_at = time.monotonic()
 
-    def teardown(self, *_: Any, **__: Any) -> None:
-        """Hands Ctrl-C back."""
-        if self._handler is not None:
-            signal.signal(signal.SIGINT, self._handler)
-            self._handler = None
+    def on_train_end(self, *_: Any, **__: Any) -> None:
+        """Hands the signals back."""
+        while self._handlers:
+            signal.signal(*self._handlers.popitem())
 
-    on_exception = teardown
+    on_exception = on_train_end
 
     def _interrupt(self, *_: Any) -> None:
         self.interrupted = True
-        self.teardown()
+        self.on_train_end()
 
 
 class StepProgress(Callback):
     """One bar for the whole run, counted in steps. Off a terminal, a line now and then."""
 
-    SHOWN = ("train/success", "val/success", "train/loss", "val/collisions", "val/accuracy")
+    SHOWN = (
+        "train/success",
+        "val/success",
+        "train/loss",
+        "val/collisions",
+        "val/accuracy",
+        "train/verified",
+    )
 
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
         """Shows the bar."""

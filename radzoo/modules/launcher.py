@@ -4,19 +4,22 @@ import logging
 import shlex
 import warnings
 from argparse import ArgumentError
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 import yaml
 from lightning import Callback
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
-from lightning.pytorch.loggers import TensorBoardLogger
-from lightning.pytorch.utilities.exceptions import MisconfigurationException
+from lightning.pytorch.utilities.exceptions import MisconfigurationException, SIGTERMException
+from lightning.pytorch.utilities.model_helpers import is_overridden
+from omegaconf.errors import OmegaConfBaseException
 
-from radzoo.modules.arguments import innermost_cause, prepare_arguments
+from radzoo.modules.arguments import innermost_cause, place_of, prepare_arguments
 from radzoo.modules.base import ZooModule
 from radzoo.modules.callbacks import KeepLatest, StepProgress
+from radzoo.modules.run_folder import NumberedLogger, SaveConfig
+from radzoo.modules.settings import Settings, resumed_settings, shaping_settings
 from radzoo.zoo.runs import SECTION, find_checkpoint, read_checkpoint
 
 TRAINER_DEFAULTS = {
@@ -29,8 +32,6 @@ TRAINER_DEFAULTS = {
     "enable_model_summary": False,
     "default_root_dir": "runs",
 }
-# Settings that a resumed run may change, because they leave what it has learned so far as it is.
-_FREE = ("total_steps", "init_from", "evaluation_episodes", "server", "val", "test", "vectors")
 
 
 class ZooCLI(LightningCLI):
@@ -44,8 +45,9 @@ class ZooCLI(LightningCLI):
         """Parses, and reads the checkpoint before anything is built."""
         try:
             self.config = parser.parse_args(args)
-        except ArgumentError as error:
-            raise ValueError(innermost_cause(str(error))) from None
+        except (ArgumentError, OmegaConfBaseException) as error:
+            cause = innermost_cause(str(error))
+            raise ValueError(place_of(cause, args) + cause) from None
         self.checkpoint_path, self.saved = None, None
         if self.config.ckpt_path is not None:
             self.checkpoint_path = find_checkpoint(self.config.ckpt_path)
@@ -62,21 +64,22 @@ class ZooCLI(LightningCLI):
         """Gives every run its own numbered folder, its checkpoints and a bar that counts steps."""
         config = dict(self.config_init.trainer) | kwargs
         callbacks: list[Any] = []
+        if config["fast_dev_run"]:  # it has no logger, and so no folder of its own
+            config["enable_checkpointing"] = False
         if config["enable_checkpointing"] is not False:
             callbacks.append(KeepLatest())
         if config["enable_progress_bar"] is not False:
             callbacks.append(StepProgress())
         if config["logger"] in (None, True):
-            config["logger"] = TensorBoardLogger(
+            config["logger"] = NumberedLogger(
                 config["default_root_dir"], "", default_hp_metric=False
             )
         return self._instantiate_trainer(config | {"enable_progress_bar": False}, callbacks)
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> Settings:
         """Every setting that shapes what is learned, by its dotted name."""
-        config = yaml.safe_load(self.parser.dump(self.config, skip_unset=False, format="yaml"))
-        shaping = {key: config[key] for key in ("seed_everything", "model", "data")}
-        return {name: value for name, value in _flat(shaping) if name.split(".")[-1] not in _FREE}
+        dump = self.parser.dump(self.config, skip_unset=False, format="yaml")
+        return shaping_settings(yaml.safe_load(dump))
 
 
 def launch(command: str, arguments: list[str], callbacks: Sequence[Callback] = ()) -> ZooCLI:
@@ -92,6 +95,7 @@ def launch(command: str, arguments: list[str], callbacks: Sequence[Callback] = (
         subclass_mode_model=True,
         args=prepare_arguments(arguments),
         run=False,
+        save_config_callback=SaveConfig,
         trainer_defaults=TRAINER_DEFAULTS | {"callbacks": list(callbacks)},
         seed_everything_default=0,
         auto_configure_optimizers=False,
@@ -105,31 +109,16 @@ def launch(command: str, arguments: list[str], callbacks: Sequence[Callback] = (
     module: Any = cli.model
     module.commands, module.settings = [shlex.join(["radzoo", command, *arguments])], cli.settings()
     if cli.saved is not None:
-        _require_same_run(cli.saved["settings"], module.settings, command)
+        module.settings = resumed_settings(cli.saved["settings"], module.settings, command)
     elif command != "fit" and cli.config.model.init_args.get("init_from") is None:
         raise ValueError(f"nothing to {command}: give --ckpt_path or --model.init_from")
+    if cli.datamodule is None and not is_overridden("train_dataloader", module):
+        raise ValueError("the config has no data: add a section such as the bundled configs have")
     stage = getattr(cli.trainer, command)
-    stage(module, datamodule=cli.datamodule, ckpt_path=cli.checkpoint_path, weights_only=True)
+    try:
+        stage(module, datamodule=cli.datamodule, ckpt_path=cli.checkpoint_path, weights_only=True)
+    except MisconfigurationException as error:
+        raise ValueError(str(error)) from error
+    except SIGTERMException:  # it would end the program with the status of success
+        raise KeyboardInterrupt from None
     return cli
-
-
-def _require_same_run(saved: dict[str, Any], given: dict[str, Any], command: str) -> None:
-    # Over the saved names alone, so that a setting added by a later release does not block a run.
-    for name, value in saved.items():
-        now = given.get(name, "something else")
-        if now != value and (command == "fit" or name.startswith("model.")):
-            raise ValueError(
-                f"the checkpoint was trained with {name} = {value!r}, not {now!r}. Pass the run's "
-                "own config.yaml to --config; or, to go on with other settings, export it and use "
-                "--model.init_from"
-            )
-
-
-def _flat(config: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    if not isinstance(config, dict | list):
-        yield name.lstrip("."), config
-        return
-    if isinstance(config, list):
-        yield f"{name.lstrip('.')}.length", len(config)
-    for key, value in config.items() if isinstance(config, dict) else enumerate(config):
-        yield from _flat(value, name if key == "init_args" else f"{name}.{key}")

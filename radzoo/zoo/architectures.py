@@ -9,18 +9,22 @@ from torch import nn
 
 ARCHITECTURES = {
     "Agent": "radzoo.nn.agent",
+    "Cerlla": "radzoo.nn.babyai.cerlla",
     "ConcatHead": "radzoo.nn.heads",
     "ConvPolicy": "radzoo.nn.conv_policy",
     "Formalizer": "radzoo.nn.formalizer",
     "GeneralPolicy": "radzoo.nn.general_policy",
+    "GruDQN": "radzoo.nn.babyai.mission_dqn",
     "GymWorld": "radzoo.envs.gym_world",
     "LetterWorld": "radzoo.envs.grid",
     "LookaheadHead": "radzoo.nn.heads",
     "RadEncoder": "radzoo.nn.rad_encoder",
+    "SentenceDQN": "radzoo.nn.babyai.mission_dqn",
     "SymbolEncoder": "radzoo.nn.symbol_encoder",
     "SymbolGridPolicy": "radzoo.nn.grid_policy",
     "TextHead": "radzoo.nn.text_head",
     "TokenWorld": "radzoo.envs.grid",
+    "WorldValues": "radzoo.nn.babyai.world_values",
 }
 Trusted = Sequence[Callable[..., Any] | str]
 
@@ -70,6 +74,9 @@ def build(spec: Any, trust: Trusted = ()) -> Any:
     known = name in ARCHITECTURES
     cls = resolve_name(f"{ARCHITECTURES[name]}:{name}") if known else _trusted(name, trust)
     try:
+        # Such as a server's address, to which a card could otherwise send the user's key.
+        if private := set(getattr(cls, "unsaved", ())).intersection(spec["arguments"]):
+            raise ValueError(f"a saved {name} may not set {min(private)!r}")
         return cls(**build(spec["arguments"], trust))
     except TypeError as error:
         raise ValueError(f"bad arguments for {name}: {error}") from None

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 from radzoo.bundled import CHECKPOINTS
 from radzoo.storage import PathLike, atomically, read_text
@@ -55,9 +56,13 @@ class Card:
         try:
             fields = json.loads(read_text(path))
             require_format(fields["format"], path)
-            return cls(**fields)
+            card = cls(**fields)
         except (json.JSONDecodeError, RecursionError, KeyError, TypeError) as error:
             raise ValueError(f"{path} is corrupt: {type(error).__name__}: {error}") from None
+        for name, hint in get_type_hints(cls).items():
+            if not _is_a(getattr(card, name), hint):
+                raise ValueError(f"{path} is corrupt: its {name!r} is not of the type {hint}")
+        return card
 
     def write(self, folder: Path) -> None:
         """Writes the card into a model's folder."""
@@ -95,3 +100,12 @@ def require_format(version: Any, source: PathLike) -> None:
             f"{source} has format version {version!r}, but this radzoo reads version {FORMAT}; "
             "if it was written by a newer release, upgrade radzoo"
         )
+
+
+def _is_a(value: Any, hint: Any) -> bool:
+    """`isinstance`, for unions, lists and dicts of anything."""
+    if isinstance(hint, UnionType):
+        return any(_is_a(value, option) for option in get_args(hint))
+    if get_origin(hint) is list:
+        return isinstance(value, list) and all(_is_a(item, *get_args(hint)) for item in value)
+    return isinstance(value, get_origin(hint) or hint)

@@ -6,6 +6,7 @@ from pathlib import Path
 import safetensors.torch
 
 from radzoo.nn import Agent
+from radzoo.nn.babyai.mission_agent import MissionAgent
 from radzoo.storage import PathLike, atomically
 from radzoo.zoo.architectures import Trusted
 from radzoo.zoo.cards import WEIGHTS_FILE, Card
@@ -37,6 +38,8 @@ def export(
         for name, tensor in checkpoint["state_dict"].items()
         if name.startswith("model.")
     }
+    if any(tensor.isnan().any() for tensor in weights.values()):
+        raise ValueError(f"the run of {path} diverged: some of its weights are NaN")
     model = restore(record["model"], weights, path, trust)
     data = safetensors.torch.save(weights)
     card = Card(
@@ -53,6 +56,8 @@ def export(
     if isinstance(model, Agent):
         card.alphabet = list(model.world.alphabet)
         card.action_mode = "greedy" if model.greedy else "sample"
+    elif isinstance(model, MissionAgent):
+        card.action_mode = "greedy"
     with atomically(folder) as scratch:
         scratch.mkdir()
         (scratch / WEIGHTS_FILE).write_bytes(data)

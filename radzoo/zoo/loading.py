@@ -1,6 +1,7 @@
 """Loads released and exported models."""
 
 import hashlib
+from collections.abc import Iterator
 from typing import Any
 
 import safetensors.torch
@@ -9,7 +10,7 @@ from torch import Tensor, nn
 
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.storage import PathLike
-from radzoo.zoo.architectures import Trusted, build
+from radzoo.zoo.architectures import Trusted, build, to_spec
 from radzoo.zoo.cards import WEIGHTS_FILE, Card, find_model
 
 
@@ -42,6 +43,20 @@ def encoder(
     return model.requires_grad_(not frozen).train()
 
 
+def start_from(model: nn.Module, name_or_folder: PathLike) -> None:
+    """Gives a model another's weights to fine-tune."""
+    fill(model, read_weights(name_or_folder), name_or_folder)
+    # These settings live on in the weights, as the whitening that was fitted under them.
+    saved = _text_heads(Card.read(name_or_folder).model)
+    for theirs, ours in zip(saved, _text_heads(to_spec(model)), strict=False):
+        for name in ("embedder", "whiten", "scale"):
+            if theirs.get(name) != ours[name]:
+                raise ValueError(
+                    f"the text head of {name_or_folder} was trained with {name} = "
+                    f"{theirs.get(name)!r}, not {ours[name]!r}"
+                )
+
+
 def read_weights(name_or_folder: PathLike) -> dict[str, Tensor]:
     """A model's weights, once their hash has matched its card."""
     path = find_model(name_or_folder) / WEIGHTS_FILE
@@ -60,8 +75,11 @@ def restore(
     spec: Any, weights: dict[str, Tensor], source: PathLike, trust: Trusted = ()
 ) -> nn.Module:
     """Builds a model and fills in its weights."""
-    with torch.random.fork_rng(devices=[]):  # loading must not disturb a seeded program
-        model = build(spec, trust)
+    try:
+        with torch.random.fork_rng(devices=[]):  # loading must not disturb a seeded program
+            model = build(spec, trust)
+    except (RuntimeError, LookupError, AttributeError, ArithmeticError, MemoryError) as error:
+        raise ValueError(f"cannot build the model that {source} describes: {error}") from error
     if not isinstance(model, nn.Module):
         raise ValueError(f"{source} is corrupt: it does not describe a model")
     fill(model, weights, source)
@@ -79,3 +97,12 @@ def fill(model: nn.Module, weights: dict[str, Tensor], source: PathLike) -> None
                 f"{given.get(name, 'absent')} there, and {wanted.get(name, 'absent')} here"
             )
     model.load_state_dict(weights)
+
+
+def _text_heads(spec: Any) -> Iterator[dict[str, Any]]:
+    """The arguments of each text head in a model."""
+    if isinstance(spec, dict) and spec.get("architecture") == "TextHead":
+        yield spec["arguments"]
+    elif isinstance(spec, dict | list):
+        for part in spec.values() if isinstance(spec, dict) else spec:
+            yield from _text_heads(part)

@@ -1,0 +1,43 @@
+"""The settings that a checkpoint records, and to which it holds a run that goes on from it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+Settings = dict[str, Any]
+
+# What a resumed run may change, because it leaves what has been learned so far as it is.
+_FREE = ("total_steps", "max_visits", "evaluation_episodes", "server", "val", "test", "vectors")
+_ORIGIN = "model.init_from"
+
+
+def shaping_settings(config: dict[str, Any]) -> Settings:
+    """Every setting of a config that shapes what is learned, by its dotted name."""
+    shaping = {key: config.get(key) for key in ("seed_everything", "model", "data")}
+    return {name: value for name, value in _flat(shaping) if name.split(".")[-1] not in _FREE}
+
+
+def resumed_settings(saved: Settings, given: Settings, command: str) -> Settings:
+    """The settings to go on with. Raises on one that the checkpoint would overrule or not fit."""
+    # A fine-tuned run need not name its origin again, but another would be ignored.
+    if _ORIGIN in saved and given.get(_ORIGIN) is None:
+        given = given | {_ORIGIN: saved[_ORIGIN]}
+    # Over the saved names alone, so that a setting added by a later release does not block a run.
+    for name, value in saved.items():
+        now = given.get(name, "something else")
+        if now != value and (command == "fit" or name.startswith("model.")):
+            raise ValueError(
+                f"the checkpoint was trained with {name} = {value!r}, not {now!r}. Pass the run's "
+                "own config.yaml to --config; or, to go on with other settings, export it and use "
+                "--model.init_from without --ckpt_path"
+            )
+    return {name: value for name, value in given.items() if name != _ORIGIN or name in saved}
+
+
+def _flat(config: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    if not isinstance(config, dict | list):
+        yield name.lstrip("."), config
+        return
+    if isinstance(config, list):
+        yield f"{name.lstrip('.')}.length", len(config)
+    for key, value in config.items() if isinstance(config, dict) else enumerate(config):
+        yield from _flat(value, name if key == "init_args" else f"{name}.{key}")
