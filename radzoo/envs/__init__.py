@@ -11,3 +11,4 @@ __all__ = ["GymWorld", "LetterWorld", "Product", "TokenWorld", "World"]
 
 gymnasium.register("radzoo/TokenEnv-v0", "radzoo.envs.gymnasium_env:TokenEnv")
 gymnasium.register("radzoo/LetterWorld-v0", "radzoo.envs.gymnasium_env:LetterEnv")
+gymnasium.register("radzoo/BabyAIPickup-v0", "radzoo.envs.babyai.pickup_env:PickupEnv")

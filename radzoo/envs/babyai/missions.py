@@ -1,0 +1,69 @@
+"""The 18 goals, their nine attributes, and the 162 missions with their true meanings."""
+
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from radzoo.language.cerlla.words import words
+
+COLOURS = ("red", "green", "blue", "purple", "yellow", "grey")
+TYPES = ("key", "ball", "box")
+ATTRIBUTES = COLOURS + TYPES
+GOALS = tuple(product(COLOURS, TYPES))
+HAS_ATTRIBUTE = np.array([[attribute in goal for goal in GOALS] for attribute in ATTRIBUTES])
+"""`[9, 18]`: which goals have each attribute."""
+
+_FORMS = {
+    "a {c} {t}": "{c} & {t}",
+    "a {t} that is not {c}": "~{c} & {t}",
+    "a {c} object that is not a {t}": "{c} & ~{t}",
+    "an object that is not {c} and not a {t}": "~{c} & ~{t}",
+    "a {t} or a {c} object": "{c} | {t}",
+    "a {t} or an object that is not {c}": "~{c} | {t}",
+    "a {c} object or not a {t}": "{c} | ~{t}",
+    "an object that is not {c} or not a {t}": "~{c} | ~{t}",
+    "a {t}": "{t}",
+    "an object that is not a {t}": "~{t}",
+    "a {c} object": "{c}",
+    "an object that is not {c}": "~{c}",
+}
+MEANINGS = {
+    f"pick up {wording}".format(c=colour, t=kind): meaning.format(c=colour, t=kind)
+    for wording, meaning in _FORMS.items()
+    for colour, kind in GOALS
+}
+"""Each mission's expression over the attributes. The environment and the oracle alone read it."""
+MISSIONS = tuple(MEANINGS)
+_NUMBERS = {words(mission): number for number, mission in enumerate(MISSIONS)}
+
+
+def _paying(meaning: str) -> NDArray[np.bool_]:
+    # Kept apart from the agent's algebra, so that a fault there cannot hide in the rewards too.
+    sides = [
+        HAS_ATTRIBUTE[ATTRIBUTES.index(side.lstrip("~"))] != side.startswith("~")
+        for side in meaning.split()[::2]
+    ]
+    return np.any(sides, 0) if "|" in meaning else np.all(sides, 0)
+
+
+PAYS = np.array([_paying(meaning) for meaning in MEANINGS.values()])
+"""`[162, 18]`: which goals pay under each mission."""
+
+
+def mission_number(mission: str) -> int:
+    """A mission's place in `MISSIONS`, however it is typed."""
+    if (number := _NUMBERS.get(words(mission))) is None:
+        raise ValueError(
+            f"{mission!r} is not one of the {len(MISSIONS)} missions, "
+            f"which read like {MISSIONS[0]!r} and {MISSIONS[18]!r}"
+        )
+    return number
+
+
+def split_missions(seed: int) -> tuple[list[str], list[str]]:
+    """A random half of the missions to train on, and the half that is held out."""
+    if seed < 0:
+        raise ValueError(f"a split's seed must be at least 0, not {seed}")
+    train, held_out = np.sort(np.random.default_rng(seed).permutation(len(MISSIONS)).reshape(2, -1))
+    return [MISSIONS[i] for i in train], [MISSIONS[i] for i in held_out]
