@@ -12,11 +12,12 @@ import distrax
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from dfa_gym import DFAWrapper, TokenEnv
+from dfa_gym import DFABisimEnv, DFAWrapper, TokenEnv
 from dfax import DFAx
 from dfax.samplers import DataSampler, RADSampler
 from dfax.utils import batch2graph
 from rad_embeddings import Encoder
+from rad_embeddings.encoder import ActorCritic
 from rad_embeddings.ppo import make_train
 from rad_embeddings.wrappers import LogWrapper
 
@@ -105,6 +106,15 @@ def ppo_on_file(path, look_up=False):
     return ppo(sampler, encoder, 8 if look_up else 5, map_seed=0, **options)
 
 
+def encoder_training():
+    """Game steps a second of `Encoder.train`'s loop, on one rollout of 64 steps rather than 512."""
+    changes = {"NUM_STEPS": 64, "UPDATE_EPOCHS": 2, "GAMMA": 0.9, "GAE_LAMBDA": 0.0}
+    config = TABLE_2 | changes | {"TOTAL_TIMESTEPS": 1024}
+    env = LogWrapper(DFABisimEnv(sampler=RADSampler()), config)
+    train = make_train(config, env, ActorCritic(action_dim=10, encoder=Encoder().encoder))
+    return 1024 / seconds(train, jax.random.PRNGKey(0))
+
+
 def encode(path, count):
     """DFAs a second through their jitted encoder, in calls of `count`."""
     tasks = jax.tree.map(lambda array: array[:count], read_tasks(path)[0])
@@ -122,6 +132,7 @@ WORK = {
     "ppo-sampled": lambda: ppo(RADSampler(), Encoder(), 1, map_seed=None),
     "encode-many": lambda path: encode(path, 256),
     "encode-one": lambda path: encode(path, 1),
+    "encoder-training": encoder_training,
     "first-embedding": first_embedding,
 }
 

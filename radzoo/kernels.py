@@ -3,16 +3,18 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MAX_INTERPRETED_SIZE = 5_000
 _deadline = 0.0
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Function) -> Function:
     """Compiles a function on its first call, and keeps the result on disk."""
     dispatcher: Any = njit(cache=True)(function)
     compile_for = dispatcher._compile_for_args

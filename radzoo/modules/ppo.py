@@ -129,6 +129,8 @@ class PPO(ZooModule):
         with _one_thread() if self._tensors_are_small() else nullcontext():
             rollout, targets = self._experience()
             outputs = self._learn(rollout, targets)
+        if not outputs[0].isfinite().all():
+            raise ValueError("training diverged: lower the learning rate. Any checkpoint is kept")
         with torch.no_grad():
             terms = self.objective.terms(*outputs)
         self.report(rollout.episode_statistics() | {name: terms[name] for name in REPORTED})

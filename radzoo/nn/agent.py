@@ -78,7 +78,7 @@ class Agent(nn.Module):
         vectors = torch.from_numpy(self._vectors(distinct)).to(observations.device)
         shape = (-1, self.head.dim) if self.head.per_symbol else (-1,)
         read = rows(self.policy.read(vectors.unflatten(1, shape)), position)
-        return self.choose(self.policy.logits(self.policy.see(observations), read), generator)
+        return self.respond(observations, read, generator)
 
     def read(self, batch: TaskBatch, states: Indices) -> Tensor:
         """The policy's features of the tasks that remain in some states of a batch."""
@@ -89,8 +89,13 @@ class Agent(nn.Module):
         """The head's vector of every state of a batch, on the policy's device."""
         return self.head.encode_all(batch).to(self.device)
 
-    def choose(self, logits: Tensor, generator: np.random.Generator | None) -> NDArray[Any]:
-        """The world's actions from the actor's outputs, in this agent's mode."""
+    @torch.no_grad()
+    def respond(
+        self, observations: Any, read: Tensor, generator: np.random.Generator | None
+    ) -> NDArray[Any]:
+        """The world's actions, in this agent's mode, given the policy's features of the tasks."""
+        seen = self.policy.see(torch.as_tensor(observations, device=read.device))
+        logits = self.policy.logits(seen, read)
         rng = (
             None
             if self.greedy

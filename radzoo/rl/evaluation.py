@@ -112,9 +112,8 @@ def _play(
     actions = np.zeros((count, *product.world.action_space.shape), product.world.action_space.dtype)
     running = told.outcomes[states] == 0
     while len(live := np.flatnonzero(running)):
-        observations = torch.from_numpy(product.copies.observe()[live]).to(agent.device)
-        logits = agent.policy.logits(agent.policy.see(observations), rows(read, states[live]))
-        actions[live] = agent.choose(logits, rng)
+        observations = product.copies.observe()[live]
+        actions[live] = agent.respond(observations, rows(read, states[live]), rng)
         symbols, reward, terminated, truncated = product.step(actions)
         states = told.successors[states, symbols].astype(np.int64)
         outcomes[live], steps[live] = reward[live], product.steps[live]

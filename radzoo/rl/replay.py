@@ -12,6 +12,7 @@ from radzoo.envs.grid import Grids
 from radzoo.envs.pictures import FATAL, GOAL, INK, LINES, PAPER, grid_image, grid_text
 from radzoo.envs.product import Product
 from radzoo.nn import Agent
+from radzoo.nn.indexing import rows
 from radzoo.rl.optimum import fewest_steps
 from radzoo.storage import PathLike, atomically
 from radzoo.tasks import Task, TaskBatch
@@ -64,7 +65,7 @@ def play(agent: Agent, task: Task, seed: int) -> Iterator[Moment]:
     grids, fewest = product.copies, fewest_steps(product)
     if not isinstance(grids, Grids) or fewest is None:
         raise ValueError("only agents of the grid worlds can be shown at play")
-    agent.embed_all(batch)  # any task with no vector is reported before the first step
+    read = agent.policy.read(agent.embed_all(batch))
     best = f"The optimum is {fewest[0]}." if fewest[0] >= 0 else "No agent could win on this map."
     while True:
         state, step, remaining = product.states[0], int(product.steps[0]), product.remaining()[0]
@@ -84,7 +85,7 @@ def play(agent: Agent, task: Task, seed: int) -> Iterator[Moment]:
         yield Moment(grids, step, remaining, progress, dict(enumerate(effects)), verdict)
         if over:
             return
-        product.step(agent.act(grids.observe(), [remaining], rng))
+        product.step(agent.respond(grids.observe(), rows(read, product.states), rng))
 
 
 def write_gif(frames: list[Image.Image], path: PathLike) -> None:

@@ -1,12 +1,14 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
 
 import radzoo
-from radzoo import Task
+from radzoo import Task, TaskSet
 from radzoo.envs import LetterWorld, TokenWorld
-from radzoo.nn import Agent, ConvPolicy, RadEncoder, SymbolGridPolicy
-from radzoo.tasks import RADSampler
+from radzoo.nn import Agent, ConvPolicy, RadEncoder, SymbolGridPolicy, TextHead
+from radzoo.tasks import RADSampler, Row
 
 
 def views_of(world, steps):
@@ -59,3 +61,23 @@ def test_act_is_reproducible_and_checks_its_input():
 def test_parts_that_do_not_fit_are_refused_when_built():
     with pytest.raises(ValueError, match="one vector for a task"):
         Agent(RadEncoder(), SymbolGridPolicy(TokenWorld(), 32))
+
+
+def test_act_remembers_vectors_only_while_they_hold():
+    torch.manual_seed(0)
+    head, tasks = TextHead(dim=4), list(dict.fromkeys(RADSampler().sample(40, seed=0)))
+    agent = Agent(head, ConvPolicy(TokenWorld(), 4), greedy=True)
+    observations, rng = views_of(TokenWorld(), len(tasks)), np.random.default_rng(0)
+
+    def study():
+        vectors = rng.normal(0, 9, (len(tasks), 4)).astype(np.float32)
+        head.study(TaskSet([Row(task, None, v) for task, v in zip(tasks, vectors, strict=True)]))
+
+    choices = set()
+    for change in (study, study, head.whitening.neg_):
+        change()
+        actions = agent.act(observations, tasks).tolist()
+        assert actions == agent(observations, tasks)[0].argmax(1).tolist()
+        assert actions == deepcopy(agent).act(observations, tasks).tolist()
+        choices.add(tuple(actions))
+    assert len(choices) == 3
