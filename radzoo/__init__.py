@@ -3,10 +3,9 @@
 Names are imported on first use, so that listing the models does not wait for torch.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from radzoo.importing import collector_paused
+from radzoo.importing import on_first_use
 
 if TYPE_CHECKING:
     from radzoo.adapters.gymnasium import TaskWrapper
@@ -24,14 +23,7 @@ _HOMES = {
     "list_models": "radzoo.zoo.cards",
     "load": "radzoo.zoo.loading",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'radzoo' has no attribute {name!r}")
-    with collector_paused():
-        globals()[name] = getattr(import_module(_HOMES[name]), name)
-    return globals()[name]
+__getattr__ = on_first_use(globals(), _HOMES)
 
 
 def __dir__() -> list[str]:
