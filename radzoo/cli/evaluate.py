@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tasks",
         metavar="FILE",
         help="a task file, a pair set such as rad/test, a sampler such as rad, or formula:TEXT; "
+        "for BabyAI a file of missions, missions, missions/train-N or missions/held-out-N; "
         "without it, the card's own figures are measured again",
     )
     add("--episodes", type=int, metavar="N", help="how many to play (default: the card's, or 1000)")
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Measures, and prints the results."""
     card = Card.read(args.model)
-    from radzoo.rl.figures import DEFAULTS, measure
+    from radzoo.rl.figures import defaults, measure
     from radzoo.zoo.loading import load
 
     names = ("tasks", "episodes", "seed", "map", "symbols", "vectors")
@@ -43,8 +44,8 @@ def run(args: argparse.Namespace) -> None:
     wanted: list[dict[str, Any]] = (
         [{}] if args.tasks else _within_reach(card.figures or [{}], args.data)
     )
-    figures = [DEFAULTS | figure | given for figure in wanted]
     model = load(args.model, trust=args.trust)
+    figures = [defaults(model) | figure | given for figure in wanted]
     connect_text_heads(model, args)
     for figure in figures:
         figure["results"] = measure(model, figure, args.data)

@@ -38,6 +38,8 @@ def run(args: argparse.Namespace) -> None:
 def _outline(spec: Any) -> str:
     if isinstance(spec, list):
         return f"[{', '.join(map(_outline, spec))}]"
+    if isinstance(spec, dict) and len(spec) > 8:
+        return f"{len(spec)} entries"
     if not isinstance(spec, dict) or "architecture" not in spec:
         return str(spec)
     arguments = ", ".join(f"{name}={_outline(value)}" for name, value in spec["arguments"].items())

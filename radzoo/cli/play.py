@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import time
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from radzoo.cli.options import add_text_options, add_trust, connect_text_heads
+from radzoo.importing import collector_paused
 
 if TYPE_CHECKING:
     from radzoo.tasks import Row, TaskSet
@@ -17,7 +19,11 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the options."""
     add = parser.add_argument
-    add("task", metavar="TASK", help="an instruction, a formula, or a .json, .hoa or .jsonl file")
+    add(
+        "task",
+        metavar="TASK",
+        help="an instruction or mission, a formula, or a .json, .hoa or .jsonl file",
+    )
     add(
         "--model", default="token-agent-v1", metavar="NAME", help="the agent (default: %(default)s)"
     )
@@ -29,29 +35,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Plays one episode: animated on a terminal, and otherwise as the steps that moved the task."""
-    from rich.console import Console
-    from rich.live import Live
-
-    from radzoo.nn import Agent
-    from radzoo.rl.replay import play, write_gif
-    from radzoo.zoo.loading import load
+    with collector_paused():
+        from radzoo.kernels import interpreted
+        from radzoo.zoo.loading import load
 
     if args.seed < 0:
         raise ValueError("the seed must be at least 0")
     if args.gif and Path(args.gif).suffix.lower() != ".gif":
         raise ValueError(f"--gif needs a file name that ends in .gif, not {args.gif}")
-    agent = load(args.model, trust=args.trust)
-    if not isinstance(agent, Agent):
+    with interpreted():
+        _play(load(args.model, trust=args.trust), args)
+
+
+def _play(agent: Any, args: argparse.Namespace) -> None:
+    from rich.console import Console
+    from rich.live import Live
+
+    from radzoo.nn import Agent
+    from radzoo.nn.babyai.mission_agent import MissionAgent
+    from radzoo.rl.replay import write_gif
+
+    if not isinstance(agent, Agent | MissionAgent):
         raise ValueError(f"{args.model} is not an agent, so it cannot play")
-    tasks, row = _understand(args.task, agent.world.alphabet, args.seed)
-    args.live |= row.embedding is None  # a typed task has no stored vector
-    connect_text_heads(agent, args)
-    agent.head.study(tasks)
+    reading, moments = (_task if isinstance(agent, Agent) else _mission)(agent, args)
 
     console, frames, shown = Console(markup=False, highlight=False), [], None
-    console.print(f"Read as: {row.task.describe()}\n", soft_wrap=True)
+    console.print(f"Read as: {reading}\n", soft_wrap=True)
     with Live(console=console, auto_refresh=False, transient=True) as live:
-        for moment in play(agent, row.task, args.seed):
+        for moment in moments:
             if args.gif:
                 frames.append(moment.image())
             if console.is_terminal:
@@ -64,6 +75,24 @@ def run(args: argparse.Namespace) -> None:
     if args.gif:
         write_gif(frames, args.gif)
         console.print(f"Saved {args.gif}")
+
+
+def _task(agent: Any, args: argparse.Namespace) -> tuple[str, Iterator[Any]]:
+    """How TASK was read, and its episode in a grid world."""
+    from radzoo.rl.replay import play
+
+    tasks, row = _understand(args.task, agent.world.alphabet, args.seed)
+    args.live |= row.embedding is None  # a typed task has no stored vector
+    connect_text_heads(agent, args)
+    agent.head.study(tasks)
+    return row.task.describe(), play(agent, row.task, args.seed)
+
+
+def _mission(agent: Any, args: argparse.Namespace) -> tuple[str, Iterator[Any]]:
+    """How TASK was read, and its episode in the BabyAI room."""
+    from radzoo.rl.babyai.replay import describe_reading, play_mission
+
+    return describe_reading(agent, args.task), play_mission(agent, args.task, args.seed)
 
 
 def _understand(text: str, alphabet: Alphabet, seed: int) -> tuple[TaskSet, Row]:

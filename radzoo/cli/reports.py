@@ -24,6 +24,8 @@ def _episode_lines(shown: dict[str, str]) -> list[str]:
         lines.append(
             "when solvable: success {success_when_solvable} in {steps_ratio} x the fewest steps"
         )
+    if "equivalent" in shown:
+        lines.append("missions read as an equivalent expression {equivalent}, refused {refused}")
     return [line.format_map(shown) for line in lines]
 
 

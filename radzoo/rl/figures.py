@@ -3,7 +3,9 @@
 from typing import Any
 
 from radzoo.nn import Agent, TaskEncoder
+from radzoo.nn.babyai.mission_agent import MissionAgent
 from radzoo.rl.audit import audit
+from radzoo.rl.babyai.evaluation import load_missions, score_missions
 from radzoo.rl.evaluation import run_episodes
 from radzoo.rl.formalizer_evaluation import measure_formalizer
 from radzoo.storage import PathLike
@@ -11,7 +13,11 @@ from radzoo.tasks.alphabet import make_alphabet, require_same
 from radzoo.tasks.sources import load_tasks
 from radzoo.zoo.architectures import build, to_spec
 
-DEFAULTS: dict[str, Any] = {"tasks": "rad", "episodes": 1000, "seed": 0}
+
+def defaults(model: Any) -> dict[str, Any]:
+    """The settings of a figure that gives none."""
+    tasks = "missions" if isinstance(model, MissionAgent) else "rad"
+    return {"tasks": tasks, "episodes": 1000, "seed": 0}
 
 
 def measure(
@@ -28,6 +34,10 @@ def measure(
     count, seed = figure["episodes"], figure["seed"]
     if count < 1 or seed < 0:
         raise ValueError("the number of episodes must be at least 1, and the seed at least 0")
+    if isinstance(model, MissionAgent):
+        if idle := figure.keys() & {"map", "symbols", "vectors"}:
+            raise ValueError(f"--{idle.pop()} does not apply to an agent of the BabyAI room")
+        return score_missions(model, load_missions(figure["tasks"]), count, seed)
     if isinstance(model, TaskEncoder):
         alphabet = make_alphabet(figure.get("symbols", getattr(model, "n_symbols", 10)))
         rows = load_tasks(figure["tasks"], alphabet, count, seed, paper_data)

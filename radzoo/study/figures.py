@@ -3,18 +3,15 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from radzoo.storage import atomically
 from radzoo.study.data import HELD_OUT
 from radzoo.study.latent import Space
 from radzoo.study.plan import CONTROLS, LARGE, NEW_MAPS, PAPER_HEADS, SMALL, Condition
 from radzoo.study.results import Results
 from radzoo.study.runner import TRAINING_SET
+from radzoo.study.style import BLUE, GREEN, GREY, ORANGE, PINK, save, tidy
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-BLUE, ORANGE, GREEN, PINK, GREY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#777777"
 _HEAD_COLOURS = {"rad": BLUE, "text": ORANGE, "both": GREEN, "whitened": PINK}
 
 
@@ -57,7 +54,7 @@ def draw_latent_spaces(spaces: list[Space], path: Path) -> None:
         anchor=(0, 0.02),
         panchor=False,
     )
-    _save(figure, path)
+    save(figure, path)
 
 
 def draw_curves(results: Results, path: Path) -> None:
@@ -86,11 +83,11 @@ def draw_curves(results: Results, path: Path) -> None:
                 label=_plain(results.label(condition)),
             )
         axes.set(title=title, xlabel="Environment steps (thousands)", xlim=(0, thousands[-1]))
-        _tidy(axes)
+        tidy(axes)
     all_axes[0].set(ylabel="Success in training", ylim=(None, 1.02))
     handles = all_axes[1].get_legend_handles_labels()
     figure.legend(*handles, loc="outside lower center", ncols=4, frameon=False)
-    _save(figure, path)
+    save(figure, path)
 
 
 def draw_controls(results: Results, path: Path) -> None:
@@ -114,20 +111,9 @@ def draw_controls(results: Results, path: Path) -> None:
             axes.text(0.015, place, f"{seeds.mean():.3f}", va="center", fontsize=9)
         axes.set(title=title, xlabel="Success", xlim=(0, 1.02))
         axes.set_yticks(range(len(conditions)), [_plain(results.label(c)) for c in conditions])
-        _tidy(axes, grid="x")
-    _save(figure, path)
+        tidy(axes, grid="x")
+    save(figure, path)
 
 
 def _plain(text: str) -> str:
     return text.replace("$", r"\$")
-
-
-def _tidy(axes: Axes, grid: str = "y") -> None:
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_axisbelow(True)
-    axes.grid(axis=grid, color="#e5e5e5")  # type: ignore[arg-type]
-
-
-def _save(figure: Figure, path: Path) -> None:
-    with atomically(path) as scratch:
-        figure.savefig(scratch, dpi=180)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from filelock import FileLock
@@ -18,7 +18,7 @@ from lightning import Callback
 from radzoo import __version__
 from radzoo.bundled import CONFIGS
 from radzoo.language.cache import digest
-from radzoo.modules.launcher import launch
+from radzoo.modules.resuming import fit_in_folder
 from radzoo.rl.evaluation import run_episodes
 from radzoo.storage import atomically
 from radzoo.study.data import ENCODER, HELD_OUT, StudyData
@@ -56,7 +56,37 @@ class Curve(Callback):
         self.points, self.seconds = state_dict["points"], state_dict["seconds"]
 
 
-class Job:
+class StoredRun:
+    """A run that leaves its result in its folder, and so is done only once."""
+
+    folder: Path
+
+    @property
+    def finished(self) -> bool:
+        """Whether the result is on disk."""
+        return (self.folder / _RESULT).exists()
+
+    def result(self) -> dict[str, Any]:
+        """The training curve, the processor time, and the scores on each set."""
+        return json.loads((self.folder / _RESULT).read_text("utf-8"))
+
+    def carry_out(self) -> None:
+        """Trains, from a checkpoint if there is one, and scores. Does nothing if that is done."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.folder / ".lock"):
+            if not self.finished:
+                result = self._train_and_score()
+                with atomically(self.folder / _RESULT) as scratch:
+                    scratch.write_text(json.dumps(result), "utf-8")
+
+    def _train_and_score(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+
+Stored = TypeVar("Stored", bound=StoredRun)
+
+
+class Job(StoredRun):
     """A run, with its files and its command.
 
     Args:
@@ -93,38 +123,12 @@ class Job:
         )
         self.folder = out / "runs" / f"{run.name}_{identity[:12]}"
 
-    @property
-    def finished(self) -> bool:
-        """Whether the result is on disk."""
-        return (self.folder / _RESULT).exists()
-
-    def result(self) -> dict[str, Any]:
-        """The training curve, the processor time, and the scores on each set."""
-        return json.loads((self.folder / _RESULT).read_text("utf-8"))
-
-    def carry_out(self) -> None:
-        """Trains, from a checkpoint if there is one, and scores. Does nothing if that is done."""
-        self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / ".lock"):
-            if not self.finished:
-                result = self._train_and_score()
-                with atomically(self.folder / _RESULT) as scratch:
-                    scratch.write_text(json.dumps(result), "utf-8")
-
     def _train_and_score(self) -> dict[str, Any]:
         train, curve = self.files[self.run.condition.train], Curve()
-        paths = {
-            "data.train": train,
-            "data.vectors": self.files["all"],
-            "trainer.default_root_dir": self.folder,
-        }
-        if any(self.folder.glob("*/checkpoints/last.ckpt")):
-            paths["ckpt_path"] = self.folder
+        paths = {"data.train": train, "data.vectors": self.files["all"]}
         quiet = ["--trainer.enable_progress_bar=false", "--trainer.limit_val_batches=0"]
         located = [word for name, path in paths.items() for word in (f"--{name}", str(path))]
-        module: Any = launch("fit", [*self.arguments, *quiet, *located], [curve]).model
-        if module.iteration < module.trainer.max_epochs:
-            raise KeyboardInterrupt
+        module = fit_in_folder([*self.arguments, *quiet, *located], self.folder, [curve])
         scores = {}
         for name, path in {TRAINING_SET: train, **{n: self.files[n] for n in HELD_OUT}}.items():
             tasks = TaskSet.read(path)
@@ -136,7 +140,7 @@ class Job:
         return {"scores": scores, "seconds": curve.seconds, "curve": curve.points}
 
 
-def carry_out(jobs: list[Job], workers: int) -> Iterator[Job]:
+def carry_out(jobs: list[Stored], workers: int) -> Iterator[Stored]:
     """Yields jobs as they finish. Each has one thread, so results do not depend on `workers`."""
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(workers, context, initializer=_start_worker)

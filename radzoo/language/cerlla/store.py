@@ -21,5 +21,6 @@ class ExampleStore(dict[str, Expression]):
             return {}
         missions, index = list(self), require("bm25s", "language").BM25()
         index.index([list(words(known)) for known in missions], show_progress=False)
-        ranking = np.argsort(-index.get_scores([*words(mission)] or [""]), kind="stable")
+        scores = index.get_scores_from_ids(index.get_tokens_ids(list(words(mission))))
+        ranking = np.argsort(-scores, kind="stable")
         return {missions[place]: self[missions[place]] for place in ranking[:count]}

@@ -1,0 +1,16 @@
+# A baseline for CERLLA: one DQN over the picture and a GRU's reading of the mission.
+seed_everything: 0
+trainer:
+  default_root_dir: runs/babyai-gru
+  # On a processor with no bfloat16 instructions, 32-true is faster.
+  precision: bf16-mixed
+  check_val_every_n_epoch: 50
+model:
+  class_path: radzoo.modules.q_learning.BaselineLearning
+  init_args:
+    model:
+      class_path: radzoo.nn.babyai.mission_dqn.GruDQN
+    total_steps: 320_000
+    anneal_steps: 320_000
+data:
+  class_path: radzoo.datamodules.missions.MissionData

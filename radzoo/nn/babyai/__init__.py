@@ -1,0 +1,1 @@
+"""Networks and agents for the BabyAI room."""

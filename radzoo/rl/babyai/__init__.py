@@ -1,0 +1,1 @@
+"""Experience, trials and evaluation in the BabyAI room."""

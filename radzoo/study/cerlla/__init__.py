@@ -1,0 +1,1 @@
+"""CERLLA's three experiments: sample efficiency, convergence and generalisation."""

@@ -1,0 +1,71 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import radzoo
+from radzoo.rl.babyai.memory import Memory
+from radzoo.zoo.runs import find_checkpoint, read_checkpoint
+
+SMALL = ["--model.model.width=64", "--model.model.depth=2", "--trainer.precision=32-true"]
+
+
+def test_the_memory_keeps_the_latest_transitions_and_comes_back_whole():
+    memory, restored = Memory(5), Memory(5)
+    for start in (0, 3, 6):
+        memory.add(action=np.arange(start, start + 3))
+    restored.load_state_dict(memory.state_dict())
+    assert set(restored.sample(200, np.random.default_rng(0))["action"]) == {4, 5, 6, 7, 8}
+
+
+def test_a_baseline_learns_to_pick_things_up(radzoo_cli):
+    budget = ["--model.total_steps=12800", "--model.anneal_steps=12800", "--model.updates=10"]
+    options = ["--model.explore_steps=5000", "--model.batch_size=128", "--model.model.hidden=8"]
+    radzoo_cli("fit", "--config=babyai-gru", *SMALL, *budget, *options, "--data.split=3")
+    radzoo_cli("export", "runs", "--to=agent")
+    scores = json.loads(radzoo_cli("evaluate", "agent", "--episodes=100", "--json"))
+    assert scores["figures"][0]["tasks"] == "missions/held-out-3"
+    assert scores["success"] > 0.25
+
+
+def test_fine_tuning_starts_from_the_released_values(radzoo_cli):
+    options = ["--model.total_steps=640", "--model.learning_rate=1e-5", "--model.batch_size=32"]
+    radzoo_cli("fit", "--config=babyai-wvf", "--model.init_from=babyai-wvf-v1", *options)
+    trained = read_checkpoint(find_checkpoint("runs"))["state_dict"]
+    for name, released in radzoo.load("babyai-wvf-v1").state_dict().items():
+        assert 0 < (trained[f"model.{name}"] - released).abs().max() < 1e-3
+
+
+def test_the_study_runs_every_agent_and_gives_baselines_the_parsers_steps_too(
+    radzoo_cli, tiny_embedder, monkeypatch
+):
+    pytest.importorskip("matplotlib")
+    from radzoo.study.cerlla import experiment, plan
+
+    def in_this_process(runs, workers):
+        for run in runs:
+            dqn = ["--model.updates=1", "--model.batch_size=8", *SMALL]
+            quick = ["--model.max_visits=2", "--model.episodes=2", "--model.candidates=2"]
+            run.arguments += dqn if run.values is None else quick
+            run.carry_out()
+            yield run
+
+    monkeypatch.setattr("radzoo.study.runner.carry_out", in_this_process)
+    monkeypatch.setattr(experiment, "_CURVE_EPISODES", 4)
+    monkeypatch.setattr(plan, "_ROUNDING", 32)
+    options = ["--seeds=1", "--splits=1", "--total-steps=64", "--episodes=4", "--out=study"]
+    radzoo_cli("cerlla-study", *options, "--embedder", tiny_embedder)
+    with Path("study/results.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    spent = {row["agent"]: 0 for row in rows}
+    for row in rows:
+        steps = int(row["pretraining_steps"]) + int(row["steps"])
+        spent[row["agent"]] = max(spent[row["agent"]], steps)
+    assert spent[plan.ORACLE] < spent[plan.OURS] <= spent[plan.GRU] == spent[plan.SENTENCE]
+    assert len(list(Path("study").glob("*.png"))) == 3
+    report, runs = Path("study/report.md").read_text(), sorted(Path("study").rglob("*.ckpt"))
+    radzoo_cli("cerlla-study", *options, "--embedder", tiny_embedder)
+    assert Path("study/report.md").read_text() == report
+    assert sorted(Path("study").rglob("*.ckpt")) == runs
