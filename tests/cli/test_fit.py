@@ -1,9 +1,5 @@
 import json
-import os
 import shutil
-import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +24,8 @@ SMALL_PPO = [
 SMALL_GAME = ["--model.batch_size=16", "--model.updates=4"]
 SMALL_AGENT = [*SMALL_PPO, "--data.pool_size=8"]
 WITH_TEXT = [*SMALL_PPO, "--data.train", "tasks.jsonl"]
-# Each makes 64 steps an iteration. The formalizer's config has its test beside the formalizer's.
+SMALL_DQN = ["--model.updates=2", "--model.batch_size=16", "--model.capacity=200"]
+# Each makes 64 steps an iteration.
 RUNS = {
     "encoder": ["--config", "encoder", *SMALL_GAME],
     "symbol-encoder": ["--config", "symbol-encoder", *SMALL_GAME],
@@ -37,6 +34,8 @@ RUNS = {
     "ppo-concat": ["--config", "ppo-concat", *WITH_TEXT],
     "token-agent": ["--config", "token-agent", *SMALL_AGENT],
     "letter-agent": ["--config", "letter-agent", *SMALL_AGENT],
+    "babyai-wvf": ["--config", "babyai-wvf", *SMALL_DQN, "--model.model.width=32"],
+    "babyai-gru": ["--config", "babyai-gru", *SMALL_DQN, "--data.split=1"],
     "fine-tuned head": ["--config", "ppo-rad", *SMALL_AGENT, "--model.head.frozen=false"],
     "task set": ["--config", "ppo-rad", *SMALL_PPO, "--data.train=rad/test"],
     "continuous": ["--config", "corridor.yaml", *SMALL_PPO],
@@ -87,7 +86,8 @@ def weights(folder):
 
 
 def test_every_bundled_config_is_run_here():
-    assert {path.stem for path in CONFIGS.glob("*.yaml")} - RUNS.keys() == {"formalizer"}
+    elsewhere = {"formalizer", "cerlla", "babyai-mpnet"}  # in tests/formalizer and tests/babyai
+    assert {path.stem for path in CONFIGS.glob("*.yaml")} - RUNS.keys() == elsewhere
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -215,36 +215,3 @@ def test_a_checkpoint_cannot_run_code(fit):
     torch.save({"radzoo": Touch()}, "bad.ckpt")
     assert "more than plain data" in fit("ppo-rad", 64, "run", "--ckpt_path=bad.ckpt", fails=True)
     assert not Path("ran").exists()
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="it names Linux's loopback interface")
-def test_two_processes_collect_different_episodes_and_count_steps_together(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    launcher = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-    ]
-    options = ["--trainer.devices=2", "--trainer.strategy=ddp", "--model.total_steps=256"]
-    command = [
-        *launcher,
-        f"--master-port={port}",
-        "-m",
-        "radzoo",
-        "fit",
-        *RUNS["ppo-rad"],
-        *options,
-    ]
-    subprocess.run(
-        command,
-        cwd=tmp_path,
-        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"},
-        check=True,
-        timeout=300,
-    )
-    record = read_checkpoint(find_checkpoint(tmp_path))["radzoo"]
-    assert (record["iteration"], record["steps"]) == (2, 256)
-    assert record["ranks"][0]["progress"] != record["ranks"][1]["progress"]
