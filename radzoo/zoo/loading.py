@@ -50,7 +50,7 @@ def start_from(model: nn.Module, name_or_folder: PathLike) -> None:
     saved = _text_heads(Card.read(name_or_folder).model)
     for theirs, ours in zip(saved, _text_heads(to_spec(model)), strict=False):
         for name in ("embedder", "whiten", "scale"):
-            if theirs.get(name) != ours[name]:
+            if theirs.get(name) != ours.get(name):
                 raise ValueError(
                     f"the text head of {name_or_folder} was trained with {name} = "
                     f"{theirs.get(name)!r}, not {ours[name]!r}"
@@ -101,7 +101,7 @@ def fill(model: nn.Module, weights: dict[str, Tensor], source: PathLike) -> None
 
 def _text_heads(spec: Any) -> Iterator[dict[str, Any]]:
     """The arguments of each text head in a model."""
-    if isinstance(spec, dict) and spec.get("architecture") == "TextHead":
+    if isinstance(spec, dict) and spec.get("architecture") in ("TextHead", "SentenceDQN"):
         yield spec["arguments"]
     elif isinstance(spec, dict | list):
         for part in spec.values() if isinstance(spec, dict) else spec:
