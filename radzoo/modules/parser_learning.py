@@ -1,6 +1,5 @@
 """Runs CERLLA's parser loop as the zoo runs any training."""
 
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -64,16 +63,19 @@ class ParserLearning(MissionModule):
         require_positive(max_visits=max_visits, candidates=candidates, episodes=episodes)
         if retrieved < 0 or not 0 < threshold <= 1:
             raise ValueError("retrieved must be at least 0, and threshold above 0 and at most 1")
+        if trial not in ("evidence", "threshold"):
+            raise ValueError(f"trial must be evidence or threshold, not {trial!r}")
         if server is not None and chat is None:
             raise ValueError("a server needs a chat model: give the server's name for it")
         self.max_visits, self.candidates = max_visits, candidates
         self.proposer: Proposer = LocalProposer(agent.symbols)
         if chat is not None:
             self.proposer = ChatProposer(agent.symbols, make_chat(chat, server), retrieved)
-        self._make_trial = {
-            "evidence": partial(EvidenceTrial, agent, episodes),
-            "threshold": partial(ThresholdTrial, agent, episodes, threshold),
-        }[trial]
+        self.trial: EvidenceTrial | ThresholdTrial = (
+            EvidenceTrial(agent, episodes)
+            if trial == "evidence"
+            else ThresholdTrial(agent, episodes, threshold)
+        )
 
     @property
     def steps_per_iteration(self) -> int:
@@ -99,7 +101,7 @@ class ParserLearning(MissionModule):
             self.model,
             self.data.training,
             self.proposer,
-            self._make_trial(),
+            self.trial,
             self.candidates,
             self.seed,
         )

@@ -95,29 +95,30 @@ class QLearning(MissionModule):
         self.begin_episodes(np.arange(self.n_envs))
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
-        """Muon and Adam."""
+        """Muon for the matrices, which then learn from far fewer steps; Adam for the rest."""
         matrices = [p for p in self.model.parameters() if p.ndim == 2 and min(p.shape) >= 32]
         others = [p for p in self.model.parameters() if all(p is not m for m in matrices)]
-        groups: list[torch.optim.Optimizer] = [torch.optim.Adam(others, fused=True)]
-        if matrices:  # they learn from several times fewer steps than with Adam
-            muon = {"weight_decay": 0, "momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
-            groups.append(torch.optim.Muon(matrices, **muon))
-        return groups
+        return [
+            torch.optim.Adam(others, fused=True),
+            torch.optim.Muon(
+                matrices, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+            ),
+        ]
 
     def training_step(self, missions: list[str]) -> None:
         """One iteration."""
         wrappers: Any = self.optimizers()
         wrappers[0].step()  # with no gradient, so that `global_step` counts iterations
         optimizers = [wrapper.optimizer for wrapper in wrappers]
+        rate = self.learning_rate * annealing(self.steps_done, self.anneal_steps)
         for optimizer in optimizers:
-            rate = self.learning_rate * annealing(self.steps_done, self.anneal_steps)
             optimizer.param_groups[0]["lr"] = rate
         with torch.no_grad():
             target = copy.deepcopy(self.model.network), self.model.queries(missions).clone()
-        losses, ends = [], []
+        losses = []
         for _ in range(self.updates):
             queries = self.model.queries(missions)
-            ends.append(self._collect(queries))
+            self._collect(queries)
             loss = self._loss(self.memory.sample(self.batch_size, self.rng), queries, target)
             self.manual_backward(loss)
             torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
@@ -125,7 +126,7 @@ class QLearning(MissionModule):
                 optimizer.step()
                 optimizer.zero_grad()
             losses.append(loss.item())
-        self.report({"loss": np.mean(losses), "episodes": sum(ends)})
+        self.report({"loss": np.mean(losses)})
 
     def progress(self) -> dict[str, Any]:
         """The generator, the rooms and the memory."""
@@ -146,7 +147,7 @@ class QLearning(MissionModule):
         return [self.assigned, self.rooms.missions, self.rooms.tiles, self.rooms.steps]
 
     @torch.no_grad()
-    def _collect(self, queries: Tensor) -> int:
+    def _collect(self, queries: Tensor) -> None:
         before = self.rooms.tiles.copy()
         pictures = Pictures.of_tiles(before, self.device)
         values = self.model.network(pictures, self.queries_for(queries, self.assigned))
@@ -162,7 +163,6 @@ class QLearning(MissionModule):
             before=before, after=after, action=actions, mission=mission, goal=goals, paid=paid
         )
         self.begin_episodes(np.flatnonzero(over))
-        return int(over.sum())
 
     def _loss(self, batch: np.ndarray, queries: Tensor, target: tuple[Any, Tensor]) -> Tensor:
         missions, (old_network, old_queries) = batch["mission"].astype(np.int64), target

@@ -124,11 +124,12 @@ def test_the_published_loop_counts_invalid_candidates_and_shows_only_verified_ex
     loop.visit()
     loop.visit()
     assert agent.examples == {"pick up a red key": "Symbol_0 & Symbol_6"}
+    assert str(agent.parse("Pick up the red key")) == "Symbol_0 & Symbol_6"
     assert (loop.counts["valid"], loop.counts["invalid"]) == (6, 4)
     first, second = chat.requests
-    assert [len(first.messages), len(second.messages), first.temperature] == [2, 4, 1]
+    assert [len(first.messages), len(second.messages), first.temperature] == [4, 6, 1]
     assert "red" not in first.messages[0]["content"]
-    assert second.messages[2]["content"] == "Symbol_0 & Symbol_6"
+    assert second.messages[4]["content"] == "Symbol_0 & Symbol_6"
     assert str(proposer.parse("pick up a ball", loop.store)) == "Symbol_2"
     assert chat.requests[-1].temperature == 0
 

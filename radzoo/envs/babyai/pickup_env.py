@@ -91,7 +91,8 @@ class PickupEnv(RoomGrid):
 
     def gen_obs(self) -> dict[str, Any]:
         """The whole room from above, which leaves nothing hidden."""
-        image = self.grid.render(TILE_PIXELS, self.agent_pos, self.agent_dir)
+        x, y = self.agent_pos
+        image = self.grid.render(TILE_PIXELS, (x, y), self.agent_dir)
         return {"image": image, "direction": self.agent_dir, "mission": self.mission}
 
     def _gen_grid(self, width: int, height: int) -> None:

@@ -33,7 +33,8 @@ def atlas(pixels: int = TILE_PIXELS) -> NDArray[np.uint8]:
     from minigrid.core.grid import Grid
     from minigrid.core.world_object import Wall
 
-    contents = [(thing, None) for thing in (None, Wall(), *map(world_object, range(len(GOALS))))]
+    things = [None, Wall(), *map(world_object, range(len(GOALS)))]
+    contents: list[tuple[Any, int | None]] = [(thing, None) for thing in things]
     contents += [(None, direction) for direction in range(len(AHEAD))]
     return np.array([Grid.render_tile(*c, tile_size=pixels) for c in contents]).astype(np.uint8)
 

@@ -46,8 +46,7 @@ class LocalProposer(Proposer):
 
     def propose(self, mission: str, store: ExampleStore, count: int, seed: int) -> Proposal:
         """Up to `count` candidates to try."""
-        candidates = short_expressions(self.symbols)
-        Random(seed).shuffle(candidates)
+        candidates = _at_random(self.symbols, seed)
         with suppress(UnreadableMissionError):
             candidates.insert(0, LocalParser(store)(mission))
         return Proposal(list(dict.fromkeys(candidates[:count])))
@@ -70,7 +69,7 @@ class ChatProposer(Proposer):
         self, mission: str, store: ExampleStore, count: int, seed: int, temperature: float = 1.0
     ) -> Proposal:
         """Asks once for `count` candidates."""
-        messages = self._prompt(mission, store, count)
+        messages = self._prompt(mission, store, count, seed)
         reply = self.chat.reply(messages, temperature, seed, _TOKENS_PER_CANDIDATE * count)
         return read_reply(reply, self.symbols, count)
 
@@ -81,8 +80,14 @@ class ChatProposer(Proposer):
             raise UnreadableMissionError(f"{self.chat.model} gave no expression for {mission!r}")
         return candidates[0]
 
-    def _prompt(self, mission: str, store: ExampleStore, count: int) -> list[Message]:
+    def _prompt(self, mission: str, store: ExampleStore, count: int, seed: int) -> list[Message]:
         turns = [("system", _INSTRUCTIONS.format(symbols=", ".join(self.symbols)))]
+        # Small models need to see the form of a reply. Random expressions show it, and no meaning.
+        guesses = _at_random(self.symbols, seed)[:count]
+        turns += [
+            ("user", _question("unknown", count)),
+            ("assistant", "\n".join(map(str, guesses))),
+        ]
         for known, expression in reversed(store.similar(mission, self.retrieved).items()):
             turns += [("user", _question(known, 1)), ("assistant", str(expression))]
         turns.append(("user", _question(mission, count)))
@@ -103,6 +108,12 @@ def read_reply(reply: str, symbols: Sequence[str], count: int) -> Proposal:
             except ValueError:
                 invalid += 1
     return Proposal(list(candidates), invalid)
+
+
+def _at_random(symbols: Sequence[str], seed: int) -> list[Expression]:
+    expressions = short_expressions(symbols)
+    Random(seed).shuffle(expressions)
+    return expressions
 
 
 def _question(mission: str, count: int) -> str:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from radzoo.language.cerlla.expressions import LOGIC, Expression, symbol_names
 from radzoo.language.cerlla.local_parser import LocalParser, UnreadableMissionError
+from radzoo.language.cerlla.words import words
 from radzoo.nn.babyai.composition import Composer
 from radzoo.nn.babyai.pictures import Pictures
 from radzoo.nn.babyai.world_values import WorldValues
@@ -38,6 +39,7 @@ class Cerlla(Composer):
         """Makes these its examples, and learns its parser from them."""
         self.examples = {mission: str(expression) for mission, expression in examples.items()}
         self.parser = LocalParser(examples)
+        self._verified = {words(mission): expression for mission, expression in examples.items()}
 
     def bounds(self, pictures: Pictures) -> Tensor:
         """Q_max and Q_min, stacked: `[2, B, 18, 7]`."""
@@ -49,8 +51,13 @@ class Cerlla(Composer):
         return self.values.skill(wired, q_max, q_min)
 
     def parse(self, mission: str) -> Expression:
-        """The parser's reading of a mission, which some object must be able to satisfy."""
-        expression = self.parser(mission)
+        """The parser's reading, or failing that the mission's own example. An object must fit."""
+        try:
+            expression = self.parser(mission)
+        except UnreadableMissionError:
+            if words(mission) not in self._verified:
+                raise
+            expression = self._verified[words(mission)]
         if not expression.evaluate(self._desired.__getitem__, LOGIC).any():
             raise UnreadableMissionError(f"no object fits {mission!r}, read as {expression}")
         return expression

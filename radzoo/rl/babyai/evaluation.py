@@ -76,7 +76,8 @@ def score_missions(
     readings = [_read(parse or agent.parse, mission) for mission in missions]
     rng = np.random.default_rng(seed)
     order = np.resize(rng.permutation(len(missions)), episodes)
-    parts, fewest = [], []
+    parts = []
+    fewest: list[int] = []
     for chosen in np.array_split(order, -(-episodes // _EPISODES_AT_ONCE)):
         rooms: Rooms | MinigridRooms
         if batched:
