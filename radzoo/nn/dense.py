@@ -29,6 +29,7 @@ class Dense(nn.Linear):
 class _Linear(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        inputs = inputs.contiguous()  # oneDNN is hundreds of times slower on a slice of columns
         context.save_for_backward(inputs, weight)
         return _linear(inputs, weight, bias)
 
