@@ -17,6 +17,8 @@ _deadline = 0.0
 def kernel(function: Function) -> Function:
     """Compiles a function on its first call, and keeps the result on disk."""
     dispatcher: Any = njit(cache=True)(function)
+    if dispatcher is function:  # NUMBA_DISABLE_JIT is set
+        return function
     compile_for = dispatcher._compile_for_args
 
     def choose(*arguments: Any) -> Callable[..., Any]:
