@@ -13,6 +13,8 @@ from radzoo.tasks.alphabet import make_alphabet, require_same
 from radzoo.tasks.sources import load_tasks
 from radzoo.zoo.architectures import build, to_spec
 
+_APPLIES_TO = {"map": Agent, "vectors": Agent, "symbols": TaskEncoder}
+
 
 def defaults(model: Any) -> dict[str, Any]:
     """The settings of a figure that gives none."""
@@ -34,9 +36,10 @@ def measure(
     count, seed = figure["episodes"], figure["seed"]
     if count < 1 or seed < 0:
         raise ValueError("the number of episodes must be at least 1, and the seed at least 0")
+    for option, kind in _APPLIES_TO.items():
+        if option in figure and not isinstance(model, kind):
+            raise ValueError(f"--{option} does not apply to a model of type {type(model).__name__}")
     if isinstance(model, MissionAgent):
-        if idle := figure.keys() & {"map", "symbols", "vectors"}:
-            raise ValueError(f"--{idle.pop()} does not apply to an agent of the BabyAI room")
         return score_missions(model, load_missions(figure["tasks"]), count, seed)
     if isinstance(model, TaskEncoder):
         alphabet = make_alphabet(figure.get("symbols", getattr(model, "n_symbols", 10)))

@@ -7,6 +7,8 @@ from typing import Any
 
 from torch import nn
 
+from radzoo.importing import collector_paused
+
 ARCHITECTURES = {
     "Agent": "radzoo.nn.agent",
     "Cerlla": "radzoo.nn.babyai.cerlla",
@@ -72,7 +74,8 @@ def build(spec: Any, trust: Trusted = ()) -> Any:
         return {key: build(value, trust) for key, value in spec.items()}
     name = str(spec["architecture"])
     known = name in ARCHITECTURES
-    cls = resolve_name(f"{ARCHITECTURES[name]}:{name}") if known else _trusted(name, trust)
+    with collector_paused():
+        cls = resolve_name(f"{ARCHITECTURES[name]}:{name}") if known else _trusted(name, trust)
     try:
         # Such as a server's address, to which a card could otherwise send the user's key.
         if private := set(getattr(cls, "unsaved", ())).intersection(spec["arguments"]):

@@ -57,6 +57,8 @@ def test_text_agents_reproduce_their_cards_on_the_papers_sets(radzoo_cli, paper_
         (["evaluate", "letter-agent-v1", "--tasks", "rad/test"], "wrong alphabet"),
         (["evaluate", "ppo-qwen3-v1"], "--data"),
         (["evaluate", "ppo-qwen3-v1", "--tasks", "rad"], "no stored text vector"),
+        (["evaluate", "token-agent-v1", "--symbols", "3"], "--symbols does not apply"),
+        (["evaluate", "rad-encoder-v1", "--map", "new"], "--map does not apply"),
         (["play", "F (3 &"], "column"),
         (["play", "absent.json"], "cannot read absent.json"),
         (["play", "F 3", "--model", "rad-encoder-v1"], "not an agent"),
