@@ -1,0 +1,49 @@
+"""Rewrites the README's table of models from their cards: `python tools/model_table.py`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from radzoo.storage import atomically, read_text
+from radzoo.zoo.cards import Card, list_models
+
+README = Path(__file__).parents[1] / "README.md"
+TABLE = re.compile(r"(<!-- Written from the cards.*?-->\n).*?(<!-- End of the table)", re.DOTALL)
+# A card is shown by its first figure on one of these, or else by its first of all.
+NAMED_TASKS = {
+    "missions": "all 162 missions",
+    "rad": "sampled RAD tasks",
+    "paper:rad-102.jsonl": "the paper's RAD-102",
+    "paper:plain": "the paper's plain instructions",
+}
+SCORES = {"success": "success", "accuracy": "read exactly", "collisions": "collisions"}
+
+
+def with_table(readme: str) -> str:
+    """The README's text, with a table that agrees with the cards."""
+    lines = ["| Name | What it is | Parameters | From its card |", "|---|---|---|---|"]
+    for name in list_models():
+        card = Card.read(name)
+        cells = f"`{name}`", card.summary.rstrip("."), f"{card.parameters:,}", _figure(card.figures)
+        lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
+    table = "\n".join(lines)
+    text, count = TABLE.subn(lambda found: f"{found[1]}\n{table}\n\n{found[2]}", readme)
+    if count != 1:
+        raise ValueError("the README must have one pair of comments that mark the table")
+    return text
+
+
+def _figure(figures: list[dict[str, Any]]) -> str:
+    measured = [figure for figure in figures if "results" in figure]
+    if not measured:
+        return "Not measured"
+    figure = min(measured, key=lambda figure: figure["tasks"] not in NAMED_TASKS)
+    tasks = NAMED_TASKS.get(figure["tasks"], f"`{figure['tasks'].removeprefix('formula:')}`")
+    score = next(name for name in SCORES if name in figure["results"])
+    return f"{figure['results'][score]:.3f} {SCORES[score]} on {tasks}".removeprefix("0")
+
+
+if __name__ == "__main__":
+    updated = with_table(read_text(README))
+    with atomically(README) as scratch:
+        scratch.write_text(updated, "utf-8")
