@@ -38,6 +38,7 @@ BUDGETS = {
     r"^synthesize.*--learner chat": f"--server {SERVER} --truncate",
     r"^study": "--index 0 --total-steps 2048 --episodes 10 --workers 1",
     r"^cerlla ": "--max-visits 2 --episodes 10",
+    r"^cerlla .*--chat": f"--server {SERVER}",
     r"^cerlla-study": "--help",  # it is dozens of runs, which tests/babyai shrinks
 }
 # These install, serve, take minutes or need a cluster.
