@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import radzoo
+from radzoo.modules.resuming import fit_in_folder
 from radzoo.rl.babyai.memory import Memory
-from radzoo.zoo.runs import find_checkpoint, read_checkpoint
 
 SMALL = ["--model.model.width=64", "--model.model.depth=2", "--trainer.precision=32-true"]
 
@@ -30,12 +30,13 @@ def test_a_baseline_learns_to_pick_things_up(radzoo_cli):
     assert scores["success"] > 0.25
 
 
-def test_fine_tuning_starts_from_the_released_values(radzoo_cli):
+def test_the_released_values_are_a_fixed_point_of_the_extended_reward(tmp_path):
     options = ["--model.total_steps=640", "--model.learning_rate=1e-5", "--model.batch_size=32"]
-    radzoo_cli("fit", "--config=babyai-wvf", "--model.init_from=babyai-wvf-v1", *options)
-    trained = read_checkpoint(find_checkpoint("runs"))["state_dict"]
+    options += ["--config=babyai-wvf", "--model.init_from=babyai-wvf-v1"]
+    module = fit_in_folder(options, tmp_path)
+    assert module.latest["train/loss"] < 1e-3
     for name, released in radzoo.load("babyai-wvf-v1").state_dict().items():
-        assert 0 < (trained[f"model.{name}"] - released).abs().max() < 1e-3
+        assert 0 < (module.model.state_dict()[name] - released).abs().max() < 1e-3
 
 
 def test_the_study_runs_every_agent_and_gives_baselines_the_parsers_steps_too(

@@ -2,12 +2,16 @@ import json
 from pathlib import Path
 
 import gymnasium
+import numpy as np
 import pytest
 from PIL import Image
 
 import radzoo
 import radzoo.envs
-from radzoo.envs.babyai.missions import MISSIONS
+from radzoo.envs.babyai.missions import MISSIONS, PAYS
+from radzoo.envs.babyai.rooms import lay_out
+from radzoo.envs.babyai.tiles import draw
+from radzoo.rl.babyai.optimum import fewest_steps
 
 
 @pytest.mark.parametrize("name", ["babyai-wvf-v1", "cerlla-v1"])
@@ -16,6 +20,16 @@ def test_a_release_follows_all_the_missions_in_minigrid(radzoo_cli, name):
     assert scores["success"] >= 0.98
     assert (scores["equivalent"], scores["refused"]) == (1, 0)
     assert scores["optimal_steps"] <= scores["mean_steps"] + 0.1 < scores["optimal_steps"] + 0.3
+
+
+def test_the_released_values_are_close_to_the_exact_ones():
+    rooms = lay_out(PAYS[::8], np.random.default_rng(77))
+    steps = np.array([[fewest_steps(room, goal) for goal in np.eye(18)] for room in rooms])
+    values = radzoo.load("babyai-wvf-v1")
+    for expression, reward in (("red | ~red", 2), ("red & ~red", -0.1)):
+        exact = np.where(steps > 0, (reward + 2) * 0.95 ** (steps - 1) - 2, -2)
+        errors = abs(values.world_values(draw(rooms), expression).amax(2).numpy() - exact)
+        assert max(errors[steps > 0].mean(), errors[steps < 0].mean()) < 0.1  # a step's cost
 
 
 def test_act_drives_the_gymnasium_environment():

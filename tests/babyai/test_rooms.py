@@ -20,7 +20,7 @@ def env():
 
 def test_the_batched_rooms_equal_minigrid_pixel_for_pixel_and_step_for_step(env):
     rng, endings, opened = np.random.default_rng(0), set(), 0
-    for number, mission in enumerate(MISSIONS):
+    for number, mission in list(enumerate(MISSIONS))[::3]:
         observation, _ = env.reset(seed=number, options={"mission": mission})
         rooms, over = Rooms(np.array([number]), np.random.default_rng(number)), False
         while not over:

@@ -36,7 +36,7 @@ class LocalParser:
         pairs = {mission: (words(mission), meaning) for mission, meaning in examples.items()}
         self.lexicon = learn_lexicon(list(pairs.values()))
         explained = {m: said for m, (said, meant) in pairs.items() if self._explains(said, meant)}
-        self._sample = next(iter(explained), None)
+        self._sample = min(explained, key=len, default=None)
         self._vocabulary = {word for sentence in explained.values() for word in sentence}
         columns = map(set, zip(*explained.values(), strict=False))
         shared = takewhile(
