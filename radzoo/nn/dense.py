@@ -36,7 +36,7 @@ class _Linear(torch.autograd.Function):
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, Tensor, Tensor]:
-        inputs, weight = context.saved_tensors
+        (inputs, weight), gradient = context.saved_tensors, gradient.contiguous()
         for_inputs = _linear(gradient, weight.T) if context.needs_input_grad[0] else None
         return for_inputs, _linear(gradient.T, inputs.T), gradient.sum(0)
 
