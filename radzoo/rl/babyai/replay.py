@@ -83,6 +83,8 @@ def play_mission(agent: MissionAgent, mission: str, seed: int) -> Iterator[Scene
         if not isinstance(agent, Composer):
             raise
         pays = agent.parse(mission).evaluate(agent.desired_goals().__getitem__, LOGIC)
+        if not pays.any():
+            raise ValueError(f"no object fits {mission!r}") from None
         judge = "its reading"
     observation, _ = env.reset(seed=seed, options={"mission": mission, "pays": pays})
     fewest = fewest_steps(env.layout, pays)
