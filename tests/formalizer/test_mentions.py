@@ -66,3 +66,11 @@ def test_any_text_is_masked_or_refused():
         masked += 1
         assert all(result.text[mention.end - 1] != " " for mention in result.mentions)
     assert masked > 100
+
+
+def test_a_state_may_be_named_unless_the_name_could_be_a_symbol():
+    assert mask("Reach 3, since 4 leads to state S2", make_alphabet(10)).text.endswith("state s2")
+    with pytest.raises(RefusalError, match="unknown symbol '12'"):
+        mask("Go to state 3, then state 12", make_alphabet(10))
+    with pytest.raises(RefusalError, match="does not know 's3'"):
+        mask("Go to state s1, then state s3", make_alphabet(["s1", "s2"]))

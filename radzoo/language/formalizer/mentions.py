@@ -109,6 +109,8 @@ def mask(text: str, alphabet: Alphabet) -> Masked:
         symbol = names.get(word) or names.get(_key(word))
         before, after = text[: match.start()].lower(), text[match.end() :].lower()
         plain = _may_be_plain(word, before, after)
+        # Where symbols are numbers, "state 12" may well be a symbol that does not exist.
+        plain &= bool(symbol) or not (before.endswith("state ") and any(map(str.isdigit, alphabet)))
         if symbol is None and not plain:
             raise RefusalError(f"unknown symbol {word!r}: the alphabet is {show(alphabet)}")
         if symbol is None and word.lower() not in _THE_OTHERS:
@@ -128,7 +130,8 @@ def mask(text: str, alphabet: Alphabet) -> Masked:
         raise RefusalError(f"it names no symbol of the alphabet {show(alphabet)}")
     masked += text[done:].lower()
     # The network would pass over a cross mark, which it has no token for, or a number such as 3x.
-    if strange := _STRANGE.search(_STATE_NAME.sub("", masked) if "state" in masked else masked):
+    names_states = "state" in masked and not any(map(_STATE_NAME.fullmatch, names))
+    if strange := _STRANGE.search(_STATE_NAME.sub("", masked) if names_states else masked):
         raise RefusalError(f"the formalizer reads English, and does not know {strange[0]!r}")
     return Masked(masked, tuple(mentions))
 
