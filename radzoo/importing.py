@@ -15,6 +15,9 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():
+            gc.freeze()  # and back: this ages the new objects, which saves scanning them twice
+            gc.unfreeze()
         if collecting:
             gc.enable()
 

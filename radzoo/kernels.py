@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numba import njit
 
+from radzoo.importing import collector_paused
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MAX_INTERPRETED_SIZE = 5_000
@@ -23,7 +25,10 @@ def kernel(function: Function) -> Function:
 
     def choose(*arguments: Any) -> Callable[..., Any]:
         small = sum(map(np.size, arguments)) <= _MAX_INTERPRETED_SIZE
-        return function if small and time.process_time() < _deadline else compile_for(*arguments)
+        if small and time.process_time() < _deadline:
+            return function
+        with collector_paused():  # the first call imports most of Numba
+            return compile_for(*arguments)
 
     # Numba asks this for something to call, until the function has been compiled.
     dispatcher._compile_for_args = choose
