@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from radzoo.zoo.loading import load
 
 __all__ = ["Task", "TaskSet", "TaskWrapper", "list_models", "load"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Task": "radzoo.tasks",
