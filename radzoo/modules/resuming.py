@@ -8,6 +8,7 @@ from lightning import Callback
 
 from radzoo.modules.callbacks import KeepLatest
 from radzoo.modules.launcher import launch
+from radzoo.modules.settings import OtherSettingsError
 
 
 def fit_in_folder(arguments: list[str], folder: Path, callbacks: Sequence[Callback] = ()) -> Any:
@@ -18,7 +19,12 @@ def fit_in_folder(arguments: list[str], folder: Path, callbacks: Sequence[Callba
     arguments = [*arguments, "--trainer.default_root_dir", str(folder)]
     if any(folder.glob("*/checkpoints/last.ckpt")):
         arguments += ["--ckpt_path", str(folder)]
-    cli = launch("fit", arguments, callbacks)
+    try:
+        cli = launch("fit", arguments, callbacks)
+    except OtherSettingsError as error:
+        raise ValueError(
+            f"{folder} holds a run with {error.args[0]}: repeat its options, or use another folder"
+        ) from None
     if any(isinstance(c, KeepLatest) and c.interrupted for c in cli.trainer.checkpoint_callbacks):
         raise KeyboardInterrupt
     return cli.model

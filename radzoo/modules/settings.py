@@ -16,6 +16,17 @@ def shaping_settings(config: dict[str, Any]) -> Settings:
     return {name: value for name, value in _flat(shaping) if name.split(".")[-1] not in _FREE}
 
 
+class OtherSettingsError(ValueError):
+    """A run was resumed with another setting than it had. The argument names the difference."""
+
+    def __str__(self) -> str:
+        return (
+            f"the checkpoint was trained with {self.args[0]}. Pass the run's own config.yaml to "
+            "--config; or, to go on with other settings, export it and use --model.init_from "
+            "without --ckpt_path"
+        )
+
+
 def resumed_settings(saved: Settings, given: Settings, command: str) -> Settings:
     """The settings to go on with. Raises on one that the checkpoint would overrule or not fit."""
     # A fine-tuned run need not name its origin again, but another would be ignored.
@@ -25,11 +36,7 @@ def resumed_settings(saved: Settings, given: Settings, command: str) -> Settings
     for name, value in saved.items():
         now = given.get(name, "something else")
         if now != value and (command == "fit" or name.startswith("model.")):
-            raise ValueError(
-                f"the checkpoint was trained with {name} = {value!r}, not {now!r}. Pass the run's "
-                "own config.yaml to --config; or, to go on with other settings, export it and use "
-                "--model.init_from without --ckpt_path"
-            )
+            raise OtherSettingsError(f"{name} = {value!r}, not {now!r}")
     return {name: value for name, value in given.items() if name != _ORIGIN or name in saved}
 
 
