@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from radzoo.adapters.tables import TaskTables
 from radzoo.extras import require
 from radzoo.nn.caches import TaskVectors
+from radzoo.nn.indexing import distinct, rows
 from radzoo.tasks.task import Task
 
 _layers = require("stable_baselines3.common.torch_layers", "sb3")
@@ -56,15 +57,14 @@ class TaskExtractor(_layers.BaseFeaturesExtractor):  # type: ignore[name-defined
     def forward(self, observations: dict[str, Tensor]) -> Tensor:
         """`[batch, features_dim]` features."""
         features = self.observer(observations["observation"])
-        numbers: dict[bytes, int] = {}
-        rows = observations["task"].float().numpy(force=True)
-        indices = [numbers.setdefault(row.tobytes(), len(numbers)) for row in rows]
-        tasks = [_read(self.tables, row) for row in numbers]
+        spelt = observations["task"].float().numpy(force=True)
+        tables, position = distinct(row.tobytes() for row in spelt)
+        tasks = [_read(self.tables, table) for table in tables]
         if self.fine_tune and torch.is_grad_enabled():
             vectors = self.encoder(tasks).reshape(len(tasks), -1)
         else:
             vectors = torch.from_numpy(self._vectors(tasks))
-        return torch.cat([features, vectors.to(features)[indices]], dim=1)
+        return torch.cat([features, rows(vectors.to(features), position)], dim=1)
 
     def apply(self, fn: Callable[[nn.Module], None]) -> Self:
         """Visits all but the encoder. This is how Stable-Baselines3 initialises weights."""

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from radzoo.envs.world import World
 from radzoo.nn.caches import TaskVectors
-from radzoo.nn.indexing import rows
+from radzoo.nn.indexing import distinct, rows
 from radzoo.nn.policy import Policy
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.tasks.alphabet import require_same
@@ -48,8 +48,8 @@ class Agent(nn.Module):
     def forward(self, observations: Any, tasks: Sequence[Any]) -> tuple[Tensor, Tensor]:
         """The action logits `[B, actions]` and the values `[B]`."""
         seen = self.policy.see(self._checked(observations, len(tasks)))
-        distinct, position = _distinct(tasks)
-        read = self.policy.read(self._embed(distinct).to(self.device))
+        goals, position = _distinct_goals(tasks)
+        read = self.policy.read(self._embed(goals).to(self.device))
         logits, values = self.policy(seen, rows(read, position))
         return logits, values.squeeze(-1)
 
@@ -72,10 +72,10 @@ class Agent(nn.Module):
         if len(tasks) == len(observations) == 0:
             return np.zeros(0, np.int64)
         observations = self._checked(observations, len(tasks))
-        distinct, position = _distinct(tasks)
+        goals, position = _distinct_goals(tasks)
         if self._vectors is None or self._vectors.encoder is not self.head:
             self._vectors = TaskVectors(self.head, self._embed)
-        vectors = torch.from_numpy(self._vectors(distinct)).to(observations.device)
+        vectors = torch.from_numpy(self._vectors(goals)).to(observations.device)
         shape = (-1, self.head.dim) if self.head.per_symbol else (-1,)
         read = rows(self.policy.read(vectors.unflatten(1, shape)), position)
         return self.respond(observations, read, generator)
@@ -122,9 +122,7 @@ class Agent(nn.Module):
         return observations.to(self.device)
 
 
-def _distinct(tasks: Sequence[Any]) -> tuple[list[Any], Indices]:
+def _distinct_goals(tasks: Sequence[Any]) -> tuple[list[Any], Indices]:
     """The distinct tasks or sentences, and each one's place among them."""
-    places: dict[Any, int] = {}
     in_words = all(isinstance(task, str) for task in tasks)
-    position = [places.setdefault(t if in_words else as_goal(t), len(places)) for t in tasks]
-    return list(places), np.array(position)
+    return distinct(tasks if in_words else map(as_goal, tasks))

@@ -30,22 +30,20 @@ TRAINING_SET = "Training set"
 _RESULT = "result.json"
 
 
-class Curve(Callback):
-    """Records the success of the training episodes, across interruptions."""
+class TimedPoints(Callback):
+    """A run's learning curve and its processor time, which outlast interruptions."""
 
     def __init__(self) -> None:
-        self.points: list[list[float]] = []
+        self.points: list[Any] = []
         self.seconds = 0.0
 
     def on_train_batch_start(self, *_: Any) -> None:
         """Starts the clock."""
         self._began = time.process_time()
 
-    def on_train_batch_end(self, trainer: Any, module: Any, *_: Any) -> None:
-        """Adds this iteration's point."""
+    def on_train_batch_end(self, *_: Any) -> None:
+        """Stops it."""
         self.seconds += time.process_time() - self._began
-        steps = module.steps_done + module.steps_per_iteration
-        self.points.append([steps, round(module.latest["train/success"], 4)])
 
     def state_dict(self) -> dict[str, Any]:
         """The curve so far."""
@@ -54,6 +52,16 @@ class Curve(Callback):
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """Goes on with a saved curve."""
         self.points, self.seconds = state_dict["points"], state_dict["seconds"]
+
+
+class Curve(TimedPoints):
+    """Records the success of the training episodes."""
+
+    def on_train_batch_end(self, trainer: Any, module: Any, *_: Any) -> None:
+        """Adds this iteration's point."""
+        super().on_train_batch_end()
+        steps = module.steps_done + module.steps_per_iteration
+        self.points.append([steps, round(module.latest["train/success"], 4)])
 
 
 class StoredRun:

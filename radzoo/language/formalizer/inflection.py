@@ -7,7 +7,7 @@ be:been betake:betaken bring:brought catch:caught choose:chosen come:come cut:cu
 drive:driven fall:fallen find:found fly:flown forgo:forgone get:got give:given go:gone have:had
 hit:hit keep:kept lead:led leave:left make:made meet:met pay:paid read:read ride:ridden run:run
 see:seen seek:sought send:sent set:set shoot:shot stand:stood swing:swung take:taken tread:trodden
-wind:wound bear:borne beat:beaten cut:cut eat:eaten flee:fled fight:fought forbear:forborne
+wind:wound bear:borne beat:beaten eat:eaten flee:fled fight:fought forbear:forborne
 forbid:forbidden forsake:forsaken hold:held lay:laid leap:leapt light:lit put:put shrink:shrunk
 slide:slid speed:sped stride:stridden strike:struck strive:striven swim:swum think:thought
 wake:woken win:won

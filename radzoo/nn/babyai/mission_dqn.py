@@ -12,6 +12,7 @@ from radzoo.language.embedders import make_embedder
 from radzoo.nn.babyai.mission_agent import MissionAgent
 from radzoo.nn.babyai.pictures import Pictures
 from radzoo.nn.babyai.room_network import QUERY_SIZE, RoomNetwork
+from radzoo.nn.indexing import distinct, rows
 
 _VOCABULARY = {word: n for n, word in enumerate(sorted({w for m in MISSIONS for w in words(m)}), 1)}
 
@@ -38,9 +39,8 @@ class MissionDQN(MissionAgent):
 
     def action_values(self, pictures: Pictures, readings: Sequence[str]) -> Tensor:
         """`[B, 7]`."""
-        places: dict[str, int] = {}
-        rows = [places.setdefault(mission, len(places)) for mission in readings]
-        return self.network(pictures, self.queries(list(places))[rows])[:, 0, 0]
+        missions, position = distinct(readings)
+        return self.network(pictures, rows(self.queries(missions), position))[:, 0, 0]
 
 
 class GruDQN(MissionDQN):
@@ -140,5 +140,5 @@ _embedder = cache(make_embedder)
 @lru_cache(maxsize=4)  # training asks for the same missions at every update
 def _tokens(missions: tuple[str, ...]) -> Tensor:
     with torch.inference_mode(False):
-        rows = [torch.tensor([_VOCABULARY[word] for word in words(m)]) for m in missions]
-        return nn.utils.rnn.pad_sequence(rows, batch_first=True)
+        tokens = [torch.tensor([_VOCABULARY[word] for word in words(m)]) for m in missions]
+        return nn.utils.rnn.pad_sequence(tokens, batch_first=True)

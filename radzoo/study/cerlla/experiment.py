@@ -1,11 +1,8 @@
 """One training run of the study, with its learning curve and its final scores."""
 
 import re
-import time
 from pathlib import Path
 from typing import Any
-
-from lightning import Callback
 
 from radzoo import __version__
 from radzoo.bundled import CONFIGS
@@ -13,7 +10,7 @@ from radzoo.language.cache import digest
 from radzoo.modules.missions import TEST_SEED, VALIDATION_SEED
 from radzoo.modules.resuming import fit_in_folder
 from radzoo.nn.babyai.world_values import WorldValues
-from radzoo.study.runner import StoredRun
+from radzoo.study.runner import StoredRun, TimedPoints
 from radzoo.zoo.export import export
 
 _CURVE_EPISODES, _GROWTH = 486, 1.4
@@ -75,29 +72,19 @@ class Experiment(StoredRun):
         }
 
 
-class _Curve(Callback):
+class _Curve(TimedPoints):
     """Scores the agent at steps that are spaced evenly on a log scale, and at the end."""
 
     def __init__(self, first_mark: int) -> None:
-        self.first_mark, self.seconds = first_mark, 0.0
-        self.points: list[dict[str, Any]] = []
-
-    def on_train_batch_start(self, *_: Any) -> None:
-        self._began = time.process_time()
+        super().__init__()
+        self.first_mark = first_mark
 
     def on_train_epoch_end(self, trainer: Any, module: Any) -> None:
-        self.seconds += time.process_time() - self._began
         mark = _GROWTH * self.points[-1]["steps"] if self.points else self.first_mark
         last = trainer.should_stop or module.iteration == trainer.max_epochs
         if last or module.steps_done >= mark:
             scores = _scores(module, VALIDATION_SEED, batched=True, episodes=_CURVE_EPISODES)
             self.points.append({"steps": module.steps_done, **scores})
-
-    def state_dict(self) -> dict[str, Any]:
-        return {"points": self.points, "seconds": self.seconds}
-
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.points, self.seconds = state_dict["points"], state_dict["seconds"]
 
 
 def _scores(module: Any, seed: int, **options: Any) -> dict[str, Any]:
