@@ -10,8 +10,8 @@ import argparse
 from pathlib import Path
 
 import radzoo
+from radzoo.formalizer.evaluation import is_plain
 from radzoo.rl.evaluation import run_episodes
-from radzoo.rl.formalizer_evaluation import is_plain
 from radzoo.tasks import Task, TaskBatch, TaskSet
 
 HELD_OUT_SETS = ("reach-139", "reach-avoid-79", "rad-102")

@@ -6,11 +6,11 @@ trainer:
   precision: bf16-mixed
   check_val_every_n_epoch: 50
 model:
-  class_path: radzoo.modules.q_learning.BaselineLearning
+  class_path: radzoo.cerlla.q_learning.BaselineLearning
   init_args:
     model:
-      class_path: radzoo.nn.babyai.mission_dqn.GruDQN
+      class_path: radzoo.cerlla.mission_dqn.GruDQN
     total_steps: 320_000
     anneal_steps: 320_000
 data:
-  class_path: radzoo.datamodules.missions.MissionData
+  class_path: radzoo.cerlla.data.MissionData

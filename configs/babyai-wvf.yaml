@@ -6,11 +6,11 @@ trainer:
   precision: bf16-mixed
   check_val_every_n_epoch: 50
 model:
-  class_path: radzoo.modules.q_learning.WorldValueLearning
+  class_path: radzoo.cerlla.q_learning.WorldValueLearning
   init_args:
     model:
-      class_path: radzoo.nn.babyai.world_values.WorldValues
+      class_path: radzoo.cerlla.world_values.WorldValues
     total_steps: 320_000
     anneal_steps: 320_000
 data:
-  class_path: radzoo.datamodules.missions.MissionData
+  class_path: radzoo.cerlla.data.MissionData

@@ -4,9 +4,9 @@ trainer:
   default_root_dir: runs/cerlla
   check_val_every_n_epoch: 18
 model:
-  class_path: radzoo.modules.parser_learning.ParserLearning
+  class_path: radzoo.cerlla.parser_learning.ParserLearning
   init_args:
     init_from: babyai-wvf-v1
     total_steps: 100_000
 data:
-  class_path: radzoo.datamodules.missions.MissionData
+  class_path: radzoo.cerlla.data.MissionData

@@ -6,11 +6,11 @@ trainer:
   precision: bf16-mixed
   check_val_every_n_epoch: 36
 model:
-  class_path: radzoo.modules.formalizer.FormalizerModule
+  class_path: radzoo.formalizer.module.FormalizerModule
   init_args:
     model:
-      class_path: radzoo.nn.formalizer.Formalizer
+      class_path: radzoo.formalizer.model.Formalizer
     total_steps: 110_592
     anneal_steps: 110_592
 data:
-  class_path: radzoo.datamodules.instructions.InstructionData
+  class_path: radzoo.formalizer.data.InstructionData

@@ -51,8 +51,8 @@ def _play(agent: Any, args: argparse.Namespace) -> None:
     from rich.console import Console
     from rich.live import Live
 
+    from radzoo.cerlla.mission_agent import MissionAgent
     from radzoo.nn import Agent
-    from radzoo.nn.babyai.mission_agent import MissionAgent
     from radzoo.rl.replay import write_gif
 
     if not isinstance(agent, Agent | MissionAgent):
@@ -90,7 +90,7 @@ def _task(agent: Any, args: argparse.Namespace) -> tuple[str, Iterator[Any]]:
 
 def _mission(agent: Any, args: argparse.Namespace) -> tuple[str, Iterator[Any]]:
     """How TASK was read, and its episode in the BabyAI room."""
-    from radzoo.rl.babyai.replay import describe_reading, play_mission
+    from radzoo.cerlla.replay import describe_reading, play_mission
 
     return describe_reading(agent, args.task), play_mission(agent, args.task, args.seed)
 

@@ -89,9 +89,8 @@ class ProductEnv(EnvBase):
         return self._observe(np.full(self.batch_size, len(self._world.alphabet)))
 
     def _step(self, tensordict: TensorDictBase) -> TensorDictBase:
-        symbols, reward, terminated, truncated = self.product.step(
-            tensordict["action"].cpu().numpy()
-        )
+        step = self.product.step(tensordict["action"].cpu().numpy())
+        symbols, reward, terminated, truncated = step[:4]
         columns = {
             "reward": reward.astype(np.float32),
             "terminated": terminated,

@@ -114,7 +114,7 @@ def _play(
     while len(live := np.flatnonzero(running)):
         observations = product.copies.observe()[live]
         actions[live] = agent.respond(observations, rows(read, states[live]), rng)
-        symbols, reward, terminated, truncated = product.step(actions)
+        symbols, reward, terminated, truncated = product.step(actions)[:4]
         states = told.successors[states, symbols].astype(np.int64)
         outcomes[live], steps[live] = reward[live], product.steps[live]
         running &= ~terminated & ~truncated & (told.outcomes[states] == 0)

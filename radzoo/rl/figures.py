@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from radzoo.cerlla.evaluation import load_missions, score_missions
+from radzoo.cerlla.mission_agent import MissionAgent
+from radzoo.formalizer.evaluation import measure_formalizer
 from radzoo.nn import Agent, TaskEncoder
-from radzoo.nn.babyai.mission_agent import MissionAgent
 from radzoo.rl.audit import audit
-from radzoo.rl.babyai.evaluation import load_missions, score_missions
 from radzoo.rl.evaluation import run_episodes
-from radzoo.rl.formalizer_evaluation import measure_formalizer
 from radzoo.storage import PathLike
 from radzoo.tasks.alphabet import make_alphabet, require_same
 from radzoo.tasks.sources import load_tasks

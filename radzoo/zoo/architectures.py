@@ -11,22 +11,22 @@ from radzoo.importing import collector_paused
 
 ARCHITECTURES = {
     "Agent": "radzoo.nn.agent",
-    "Cerlla": "radzoo.nn.babyai.cerlla",
+    "Cerlla": "radzoo.cerlla.agent",
     "ConcatHead": "radzoo.nn.heads",
     "ConvPolicy": "radzoo.nn.conv_policy",
-    "Formalizer": "radzoo.nn.formalizer",
+    "Formalizer": "radzoo.formalizer.model",
     "GeneralPolicy": "radzoo.nn.general_policy",
-    "GruDQN": "radzoo.nn.babyai.mission_dqn",
+    "GruDQN": "radzoo.cerlla.mission_dqn",
     "GymWorld": "radzoo.envs.gym_world",
     "LetterWorld": "radzoo.envs.grid",
     "LookaheadHead": "radzoo.nn.heads",
     "RadEncoder": "radzoo.nn.rad_encoder",
-    "SentenceDQN": "radzoo.nn.babyai.mission_dqn",
+    "SentenceDQN": "radzoo.cerlla.mission_dqn",
     "SymbolEncoder": "radzoo.nn.symbol_encoder",
     "SymbolGridPolicy": "radzoo.nn.grid_policy",
     "TextHead": "radzoo.nn.text_head",
     "TokenWorld": "radzoo.envs.grid",
-    "WorldValues": "radzoo.nn.babyai.world_values",
+    "WorldValues": "radzoo.cerlla.world_values",
 }
 Trusted = Sequence[Callable[..., Any] | str]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import safetensors.torch
 
+from radzoo.cerlla.mission_agent import MissionAgent
 from radzoo.nn import Agent
-from radzoo.nn.babyai.mission_agent import MissionAgent
 from radzoo.storage import PathLike, atomically
 from radzoo.zoo.architectures import Trusted
 from radzoo.zoo.cards import WEIGHTS_FILE, Card

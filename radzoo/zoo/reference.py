@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from radzoo.cerlla.composition import Composer
 from radzoo.envs.babyai.missions import PAYS
 from radzoo.envs.babyai.rooms import lay_out
 from radzoo.envs.babyai.tiles import draw
 from radzoo.nn import Agent, TaskEncoder, TextHead
-from radzoo.nn.babyai.composition import Composer
 from radzoo.tasks import RADSampler, Row, TaskSet
 
 _COUNT = 3

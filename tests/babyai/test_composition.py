@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import torch
 
+from radzoo.cerlla.composition import compose
+from radzoo.cerlla.expressions import LOGIC, Expression
+from radzoo.cerlla.pictures import Pictures
+from radzoo.cerlla.world_values import WorldValues
 from radzoo.envs.babyai.missions import ATTRIBUTES, MEANINGS, PAYS
 from radzoo.envs.babyai.rooms import lay_out
 from radzoo.envs.babyai.tiles import draw
-from radzoo.language.cerlla.expressions import LOGIC, Expression
-from radzoo.nn.babyai.composition import compose
-from radzoo.nn.babyai.pictures import Pictures
-from radzoo.nn.babyai.world_values import WorldValues
 
 # A 4x5 world with eight goal cells, which have every mixture of three attributes.
 CELLS, MOVES = list(product(range(4), range(5))), [(0, 1), (1, 0), (0, -1), (-1, 0)]

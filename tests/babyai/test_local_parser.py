@@ -4,6 +4,8 @@ from random import Random
 import numpy as np
 import pytest
 
+from radzoo.cerlla.expressions import LOGIC, Expression
+from radzoo.cerlla.local_parser import LocalParser, UnreadableMissionError
 from radzoo.envs.babyai.missions import (
     ATTRIBUTES,
     HAS_ATTRIBUTE,
@@ -11,9 +13,7 @@ from radzoo.envs.babyai.missions import (
     MISSIONS,
     split_missions,
 )
-from radzoo.language.cerlla.expressions import LOGIC, Expression
-from radzoo.language.cerlla.local_parser import LocalParser, UnreadableMissionError
-from radzoo.language.cerlla.words import words
+from radzoo.envs.babyai.words import words
 
 TRUTH = {mission: Expression.parse(text, ATTRIBUTES) for mission, text in MEANINGS.items()}
 

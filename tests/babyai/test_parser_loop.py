@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 import radzoo
+from radzoo.cerlla.agent import Cerlla
+from radzoo.cerlla.evaluation import score_missions
+from radzoo.cerlla.expressions import Expression, symbol_names
+from radzoo.cerlla.parser_loop import ParserLoop
+from radzoo.cerlla.proposers import ChatProposer, LocalProposer, read_reply
+from radzoo.cerlla.store import ExampleStore
+from radzoo.cerlla.trials import EvidenceTrial, ThresholdTrial
 from radzoo.envs.babyai.missions import MISSIONS, mission_number, split_missions
-from radzoo.language.cerlla.expressions import Expression, symbol_names
-from radzoo.language.cerlla.proposers import ChatProposer, LocalProposer, read_reply
-from radzoo.language.cerlla.store import ExampleStore
 from radzoo.language.chat import Chat
-from radzoo.nn.babyai.cerlla import Cerlla
-from radzoo.rl.babyai.evaluation import score_missions
-from radzoo.rl.babyai.parser_loop import ParserLoop
-from radzoo.rl.babyai.trials import EvidenceTrial, ThresholdTrial
 from radzoo.zoo.runs import find_checkpoint, read_checkpoint
 
 SYMBOLS = symbol_names(9)
@@ -154,7 +154,7 @@ def test_the_command_resumes_exactly_and_its_run_exports(radzoo_cli):
 
 
 def test_a_model_that_gives_nothing_valid_ends_with_a_count(radzoo_cli, monkeypatch):
-    monkeypatch.setattr("radzoo.modules.parser_learning.make_chat", lambda *_: Scripted("Pardon?"))
+    monkeypatch.setattr("radzoo.cerlla.parser_learning.make_chat", lambda *_: Scripted("Pardon?"))
     options = ["--chat=any", "--trial=threshold", "--max-visits=3", "--episodes=5", "--json"]
     result = json.loads(radzoo_cli("cerlla", *options))
     assert [result[name] for name in ("invalid", "steps", "refused", "success")] == [3, 0, 1, 0]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import radzoo
+from radzoo.cerlla.memory import Memory
 from radzoo.modules.resuming import fit_in_folder
-from radzoo.rl.babyai.memory import Memory
 
 SMALL = ["--model.model.width=64", "--model.model.depth=2", "--trainer.precision=32-true"]
 

@@ -9,9 +9,9 @@ from PIL import Image
 import radzoo
 import radzoo.envs
 from radzoo.envs.babyai.missions import MISSIONS, PAYS
+from radzoo.envs.babyai.optimum import fewest_steps
 from radzoo.envs.babyai.rooms import lay_out
 from radzoo.envs.babyai.tiles import draw
-from radzoo.rl.babyai.optimum import fewest_steps
 
 
 @pytest.mark.parametrize("name", ["babyai-wvf-v1", "cerlla-v1"])

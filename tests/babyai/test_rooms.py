@@ -8,9 +8,9 @@ from minigrid.minigrid_env import MiniGridEnv
 
 import radzoo.envs  # noqa: F401
 from radzoo.envs.babyai.missions import GOALS, MISSIONS, PAYS, mission_number, split_missions
+from radzoo.envs.babyai.optimum import fewest_steps
 from radzoo.envs.babyai.rooms import Action, Rooms, lay_out
 from radzoo.envs.babyai.tiles import FIRST_ARROW, FIRST_GOAL, FLOOR, draw
-from radzoo.rl.babyai.optimum import fewest_steps
 
 
 @pytest.fixture

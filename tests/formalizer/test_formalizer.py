@@ -7,12 +7,12 @@ import torch
 import radzoo
 from radzoo import Task
 from radzoo.cli.main import main
-from radzoo.datamodules.instructions import InstructionData
-from radzoo.language.formalizer.mentions import mask
-from radzoo.language.formalizer.refusal import RefusalError
-from radzoo.modules.formalizer import plan_loss
-from radzoo.nn.formalizer import Formalizer
-from radzoo.rl.formalizer_evaluation import measure_formalizer
+from radzoo.formalizer.data import InstructionData
+from radzoo.formalizer.evaluation import measure_formalizer
+from radzoo.formalizer.mentions import mask
+from radzoo.formalizer.model import Formalizer
+from radzoo.formalizer.module import plan_loss
+from radzoo.formalizer.refusal import RefusalError
 from radzoo.tasks import Row, TaskSet
 from radzoo.tasks.alphabet import make_alphabet
 

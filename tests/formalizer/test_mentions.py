@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
-from radzoo.language.formalizer.mentions import mask
-from radzoo.language.formalizer.refusal import RefusalError
+from radzoo.formalizer.mentions import mask
+from radzoo.formalizer.refusal import RefusalError
 from radzoo.tasks.alphabet import make_alphabet
 
 DIGITS = make_alphabet(10)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from radzoo import Task
-from radzoo.language.formalizer.decoding import Beliefs, decode
-from radzoo.language.formalizer.grammar import link
-from radzoo.language.formalizer.mentions import mask
-from radzoo.language.formalizer.plan import Link, Plan, Role
-from radzoo.language.formalizer.refusal import RefusalError
+from radzoo.formalizer.decoding import Beliefs, decode
+from radzoo.formalizer.grammar import link
+from radzoo.formalizer.mentions import mask
+from radzoo.formalizer.plan import Link, Plan, Role
+from radzoo.formalizer.refusal import RefusalError
 
 ALPHABET = tuple("pqrs")
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import radzoo
-from radzoo.language.formalizer.refusal import RefusalError
+from radzoo.formalizer.refusal import RefusalError
 from radzoo.tasks import english
 
 

@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
-from radzoo.language.formalizer.grammar import rule_file
-from radzoo.language.formalizer.inflection import inflect
-from radzoo.language.formalizer.refusal import REASONS
-from radzoo.language.formalizer.wording import held_out_examples, training_example
+from radzoo.formalizer.grammar import rule_file
+from radzoo.formalizer.inflection import inflect
+from radzoo.formalizer.refusal import REASONS
+from radzoo.formalizer.wording import held_out_examples, training_example
 from radzoo.tasks import english
 
 

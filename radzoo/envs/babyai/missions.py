@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from radzoo.language.cerlla.words import words
+from radzoo.envs.babyai.words import words
 
 COLOURS = ("red", "green", "blue", "purple", "yellow", "grey")
 TYPES = ("key", "ball", "box")

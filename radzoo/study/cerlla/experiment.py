@@ -6,10 +6,10 @@ from typing import Any
 
 from radzoo import __version__
 from radzoo.bundled import CONFIGS
+from radzoo.cerlla.module import TEST_SEED, VALIDATION_SEED
+from radzoo.cerlla.world_values import WorldValues
 from radzoo.language.cache import digest
-from radzoo.modules.missions import TEST_SEED, VALIDATION_SEED
 from radzoo.modules.resuming import fit_in_folder
-from radzoo.nn.babyai.world_values import WorldValues
 from radzoo.study.runner import StoredRun, TimedPoints
 from radzoo.zoo.export import export
 

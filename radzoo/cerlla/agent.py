@@ -1,0 +1,72 @@
+"""The agent that follows missions by composing skills whose meanings it had to find out."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from torch import Tensor
+
+from radzoo.cerlla.composition import Composer
+from radzoo.cerlla.expressions import LOGIC, Expression, symbol_names
+from radzoo.cerlla.local_parser import LocalParser, UnreadableMissionError
+from radzoo.cerlla.pictures import Pictures
+from radzoo.cerlla.world_values import WorldValues
+from radzoo.envs.babyai.words import words
+
+
+class Cerlla(Composer):
+    """World value functions under shuffled names, and a parser from missions to those names.
+
+    Args:
+        values: The world value functions.
+        order: For Symbol_0, Symbol_1 and so on, which of their skills it is wired to.
+        examples: Missions with the expressions that rollouts have verified.
+
+    Attributes:
+        parser: What the examples teach.
+    """
+
+    def __init__(self, values: WorldValues, order: list[int], examples: dict[str, str]) -> None:
+        super().__init__()
+        if sorted(order) != list(range(len(values.symbols))):
+            raise ValueError(f"order must hold each of 0 to {len(values.symbols) - 1} once")
+        self.values, self.order, self.symbols = values, order, symbol_names(len(order))
+        self.study({m: Expression.parse(text, self.symbols) for m, text in dict(examples).items()})
+
+    def study(self, examples: Mapping[str, Expression]) -> None:
+        """Makes these its examples, and learns its parser from them."""
+        self.examples = {mission: str(expression) for mission, expression in examples.items()}
+        self.parser = LocalParser(examples)
+        self._verified = {words(mission): expression for mission, expression in examples.items()}
+
+    def bounds(self, pictures: Pictures) -> Tensor:
+        """Q_max and Q_min, stacked: `[2, B, 18, 7]`."""
+        return self.values.bounds(pictures)
+
+    def skill(self, symbol: str, q_max: Tensor, q_min: Tensor) -> Tensor:
+        """The world value function that a symbol is wired to."""
+        wired = self.values.symbols[self.order[self.symbols.index(symbol)]]
+        return self.values.skill(wired, q_max, q_min)
+
+    def parse(self, mission: str) -> Expression:
+        """The parser's reading, or failing that the mission's own example. An object must fit."""
+        try:
+            expression = self.parser(mission)
+        except UnreadableMissionError:
+            if words(mission) not in self._verified:
+                raise
+            expression = self._verified[words(mission)]
+        if not expression.evaluate(self._desired.__getitem__, LOGIC).any():
+            raise UnreadableMissionError(f"no object fits {mission!r}, read as {expression}")
+        return expression
+
+    def in_words(self, expression: Expression) -> str:
+        """An expression with each symbol replaced by a word that the parser has learned for it."""
+        named = {sign: word for word, sign in reversed(self.parser.lexicon.items())}
+        return re.sub(r"\w+", lambda found: named.get(found[0], found[0]), str(expression))
+
+    @cached_property
+    def _desired(self) -> dict[str, NDArray[np.bool_]]:
+        return self.desired_goals()

@@ -1,0 +1,237 @@
+"""Double DQN in the BabyAI room: one learner for the world value functions and the baselines."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from radzoo.cerlla.memory import Memory
+from radzoo.cerlla.mission_dqn import MissionDQN
+from radzoo.cerlla.module import MissionModule
+from radzoo.cerlla.pictures import Pictures
+from radzoo.cerlla.room_network import DISCOUNT, LOWEST_VALUE
+from radzoo.cerlla.world_values import WorldValues
+from radzoo.envs.babyai.missions import GOALS, mission_number
+from radzoo.envs.babyai.rooms import GOAL_REWARD, NO_GOAL, STEP_REWARD, Action, Indices, Rooms
+from radzoo.modules.base import annealing, require_positive
+
+
+class QLearning(MissionModule):
+    """Every step of all the rooms is followed by one update from the replay memory.
+
+    The target network is renewed at each iteration. A time-out is not terminal.
+
+    Args:
+        model: The network.
+        total_steps: How many environment steps to make.
+        n_envs: How many rooms each process steps at once.
+        updates: The updates of one iteration.
+        batch_size: The transitions of one update.
+        capacity: How many transitions the memory holds.
+        learning_rate: The highest learning rate.
+        anneal_steps: Over how many steps the rate falls; by default it does not.
+        epsilon: The share of random actions, once exploration has fallen from 1.
+        explore_steps: Over how many steps it falls.
+        evaluation_episodes: How many episodes a validation or a test plays.
+        init_from: A zoo name or an exported folder whose weights to start from.
+    """
+
+    def __init__(
+        self,
+        model: WorldValues | MissionDQN,
+        total_steps: int,
+        n_envs: int = 32,
+        updates: int = 20,
+        batch_size: int = 256,
+        capacity: int = 500_000,
+        learning_rate: float = 5e-3,
+        anneal_steps: int | None = None,
+        epsilon: float = 0.3,
+        explore_steps: int = 30_000,
+        evaluation_episodes: int = 1620,
+        init_from: str | None = None,
+    ) -> None:
+        super().__init__(model, total_steps, init_from, evaluation_episodes)
+        require_positive(n_envs=n_envs, updates=updates, batch_size=batch_size, capacity=capacity)
+        require_positive(learning_rate=learning_rate, explore_steps=explore_steps)
+        if not 0 <= epsilon <= 1:
+            raise ValueError(f"epsilon must be from 0 to 1, not {epsilon}")
+        self.n_envs, self.updates, self.batch_size = n_envs, updates, batch_size
+        self.learning_rate, self.anneal_steps = learning_rate, anneal_steps
+        self.epsilon, self.explore_steps = epsilon, explore_steps
+        self.memory = Memory(capacity)
+
+    def queries_for(self, queries: Tensor, missions: Indices) -> Tensor:
+        """Of the model's queries, those for rooms with these places among the training missions."""
+        raise NotImplementedError
+
+    def final_rewards(self, batch: np.ndarray) -> np.ndarray:
+        """What each transition pays if it is a pick-up: `[B, queries, tasks]`."""
+        raise NotImplementedError
+
+    def preferences(self, values: np.ndarray) -> np.ndarray:
+        """The scores `[B, 7]` that behaviour is greedy in, from values `[B, queries, tasks, 7]`."""
+        raise NotImplementedError
+
+    def begin_episodes(self, rooms: Indices) -> None:
+        """Draws new missions and layouts for some rooms."""
+        self.assigned[rooms] = self.rng.integers(len(self._numbers), size=len(rooms))
+        self.rooms.reset(rooms, self._numbers[self.assigned[rooms]])
+
+    @property
+    def steps_per_iteration(self) -> int:
+        """How many environment steps one process makes in an iteration."""
+        return self.n_envs * self.updates
+
+    def setup(self, stage: str) -> None:
+        """Builds the rooms."""
+        super().setup(stage)
+        self.rng = np.random.default_rng([self.seed, self.global_rank])
+        self._numbers = np.array([mission_number(mission) for mission in self.data.training])
+        self.assigned = np.zeros(self.n_envs, np.int64)
+        self.rooms = Rooms(self.assigned, self.rng)
+        self.begin_episodes(np.arange(self.n_envs))
+
+    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
+        """Muon for the matrices, which then learn from far fewer steps; Adam for the rest."""
+        matrices = [p for p in self.model.parameters() if p.ndim == 2 and min(p.shape) >= 32]
+        others = [p for p in self.model.parameters() if all(p is not m for m in matrices)]
+        return [
+            torch.optim.Adam(others, fused=True),
+            torch.optim.Muon(
+                matrices, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+            ),
+        ]
+
+    def training_step(self, missions: list[str]) -> None:
+        """One iteration."""
+        wrappers: Any = self.optimizers()
+        wrappers[0].step()  # with no gradient, so that `global_step` counts iterations
+        optimizers = [wrapper.optimizer for wrapper in wrappers]
+        rate = self.learning_rate * annealing(self.steps_done, self.anneal_steps)
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = rate
+        with torch.no_grad():
+            target = copy.deepcopy(self.model.network), self.model.queries(missions).clone()
+        losses = []
+        for _ in range(self.updates):
+            queries = self.model.queries(missions)
+            self._collect(queries)
+            loss = self._loss(self.memory.sample(self.batch_size, self.rng), queries, target)
+            self.manual_backward(loss)
+            torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
+            for optimizer in optimizers:
+                optimizer.step()
+                optimizer.zero_grad()
+            losses.append(loss.item())
+        self.report({"loss": np.mean(losses)})
+
+    def progress(self) -> dict[str, Any]:
+        """The generator, the rooms and the memory."""
+        return {
+            "rng": self.rng.bit_generator.state,
+            "memory": self.memory.state_dict(),
+            "arrays": [torch.tensor(array) for array in self._arrays()],
+        }
+
+    def resume(self, progress: dict[str, Any]) -> None:
+        """Puts them back as they were."""
+        self.rng.bit_generator.state = progress["rng"]
+        self.memory.load_state_dict(progress["memory"])
+        for array, saved in zip(self._arrays(), progress["arrays"], strict=True):
+            array[:] = saved.cpu().numpy()
+
+    def _arrays(self) -> list[np.ndarray]:
+        return [self.assigned, self.rooms.missions, self.rooms.tiles, self.rooms.steps]
+
+    @torch.no_grad()
+    def _collect(self, queries: Tensor) -> None:
+        before = self.rooms.tiles.copy()
+        pictures = Pictures.of_tiles(before, self.device)
+        values = self.model.network(pictures, self.queries_for(queries, self.assigned))
+        epsilon = annealing(self.steps_done, self.explore_steps, floor=self.epsilon)
+        actions = np.where(
+            self.rng.random(self.n_envs) < epsilon,
+            self.rng.integers(len(Action), size=self.n_envs),
+            self.preferences(values.cpu().numpy()).argmax(1),
+        )
+        goals, paid, over = self.rooms.step(actions)
+        after, mission = self.rooms.tiles, self.assigned
+        self.memory.add(
+            before=before, after=after, action=actions, mission=mission, goal=goals, paid=paid
+        )
+        self.begin_episodes(np.flatnonzero(over))
+
+    def _loss(self, batch: np.ndarray, queries: Tensor, target: tuple[Any, Tensor]) -> Tensor:
+        missions, (old_network, old_queries) = batch["mission"].astype(np.int64), target
+        queries = self.queries_for(queries, missions)
+        with torch.no_grad():
+            after = Pictures.of_tiles(batch["after"], self.device)
+            best = self.model.network(after, queries).argmax(3, keepdim=True)
+            later = old_network(after, self.queries_for(old_queries, missions)).gather(3, best)
+            ended = torch.as_tensor(batch["goal"] != NO_GOAL, device=self.device)[:, None, None]
+            final = torch.as_tensor(self.final_rewards(batch)).to(later)
+            targets = torch.where(ended, final, STEP_REWARD + DISCOUNT * later[..., 0])
+        values = self.model.network(Pictures.of_tiles(batch["before"], self.device), queries)
+        taken = values[np.arange(len(batch)), :, :, batch["action"].astype(np.int64)]
+        return (taken - targets).square().mean()
+
+
+class WorldValueLearning(QLearning):
+    """Learns Q_max and Q_min with the extended reward. Every transition updates all 18 goals.
+
+    Missions only shape the layouts here: the learner sees neither them nor their rewards.
+    """
+
+    def setup(self, stage: str) -> None:
+        """Builds the rooms."""
+        if not isinstance(self.model, WorldValues):
+            raise ValueError(f"this module trains WorldValues, not {type(self.model).__name__}")
+        self.whims = np.zeros((self.n_envs, len(GOALS), 1))
+        super().setup(stage)
+
+    def queries_for(self, queries: Tensor, missions: Indices) -> Tensor:
+        """Every goal, in every room."""
+        return queries
+
+    def final_rewards(self, batch: np.ndarray) -> np.ndarray:
+        """The goal reached pays as the task says, in Q_max and in Q_min; others get the penalty."""
+        reached = batch["goal"][:, None, None] == np.arange(len(GOALS))[:, None]
+        return np.where(reached, [GOAL_REWARD, STEP_REWARD], LOWEST_VALUE)
+
+    def begin_episodes(self, rooms: Indices) -> None:
+        """Gives each goal a bonus for the episode, so that far objects get sought too."""
+        super().begin_episodes(rooms)
+        self.whims[rooms] = self.rng.uniform(0, 3, self.whims[rooms].shape)
+
+    def preferences(self, values: np.ndarray) -> np.ndarray:
+        """Q_max of the best goal, with its bonus."""
+        return (values[:, :, 0] + self.whims).max(1)
+
+    def _arrays(self) -> list[np.ndarray]:
+        return [*super()._arrays(), self.whims]
+
+
+class BaselineLearning(QLearning):
+    """Learns one value function over pictures and missions, from the missions' own rewards."""
+
+    def setup(self, stage: str) -> None:
+        """Builds the rooms, and shows the model its missions."""
+        if not isinstance(self.model, MissionDQN):
+            raise ValueError(f"this module trains a MissionDQN, not {type(self.model).__name__}")
+        super().setup(stage)
+        self.model.prepare(self.data.training)
+
+    def queries_for(self, queries: Tensor, missions: Indices) -> Tensor:
+        """Each room's own mission."""
+        return queries[missions]
+
+    def final_rewards(self, batch: np.ndarray) -> np.ndarray:
+        """The environment's reward."""
+        return np.where(batch["paid"], GOAL_REWARD, STEP_REWARD)[:, None, None]
+
+    def preferences(self, values: np.ndarray) -> np.ndarray:
+        """The values themselves."""
+        return values[:, 0, 0]

@@ -1,0 +1,59 @@
+"""World value functions of the BabyAI room, from pixels."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from radzoo.cerlla.composition import Composer
+from radzoo.cerlla.expressions import Expression
+from radzoo.cerlla.pictures import Pictures
+from radzoo.cerlla.room_network import QUERY_SIZE, RoomNetwork
+from radzoo.envs.babyai.missions import (
+    ATTRIBUTES,
+    GOALS,
+    HAS_ATTRIBUTE,
+    MEANINGS,
+    MISSIONS,
+    mission_number,
+)
+from radzoo.envs.babyai.words import words
+
+
+class WorldValues(Composer):
+    """Q_max and Q_min over 18 goals and 7 actions, and the nine attributes' skills made of them.
+
+    As an agent it is the paper's oracle. Its task is an expression over the attributes, such as
+    "key & ~red", or one of the 162 missions, whose true expression it looks up.
+
+    Args:
+        width: The width of the network.
+        depth: Its number of hidden layers.
+    """
+
+    symbols = ATTRIBUTES
+
+    def __init__(self, width: int = 192, depth: int = 3) -> None:
+        super().__init__()
+        self.width, self.depth = width, depth
+        self.network = RoomNetwork(width, depth, tasks=2)
+        self.goals = nn.Parameter(torch.randn(1, len(GOALS), QUERY_SIZE))
+
+    def queries(self, missions: Sequence[str]) -> Tensor:
+        """The goals' vectors, `[1, 18, 32]`, which are the same whatever the mission."""
+        return self.goals
+
+    def bounds(self, pictures: Pictures) -> Tensor:
+        """Q_max and Q_min, stacked: `[2, B, 18, 7]`."""
+        return self.network(pictures, self.goals).movedim(2, 0)
+
+    def skill(self, symbol: str, q_max: Tensor, q_min: Tensor) -> Tensor:
+        """Q_max for the goals that have an attribute, and Q_min for the others."""
+        has = torch.as_tensor(HAS_ATTRIBUTE[ATTRIBUTES.index(symbol)], device=q_max.device)
+        return torch.where(has[:, None], q_max, q_min)
+
+    def parse(self, mission: str) -> Expression:
+        """A mission's true expression, or an expression as it is written."""
+        if words(mission)[:1] == ("pick",):
+            mission = MEANINGS[MISSIONS[mission_number(mission)]]
+        return Expression.parse(mission, ATTRIBUTES)

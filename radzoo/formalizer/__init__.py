@@ -1,0 +1,1 @@
+"""The formalizer, which reads English as tasks: its network, data, training and scoring."""

@@ -1,1 +1,0 @@
-"""CERLLA's language side: Boolean expressions, and two ways from a mission to one."""

@@ -1,1 +1,0 @@
-"""What the formalizer needs besides its network: mentions, plans and generated wordings."""

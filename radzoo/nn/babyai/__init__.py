@@ -1,1 +1,0 @@
-"""Networks and agents for the BabyAI room."""

@@ -1,1 +1,0 @@
-"""Experience, trials and evaluation in the BabyAI room."""
