@@ -30,6 +30,8 @@ def atomically(destination: PathLike) -> Iterator[Path]:
             for path in filter(Path.is_file, Path(folder).rglob("*")):
                 with path.open("r+b") as file:
                     os.fsync(file.fileno())
+            if scratch.is_dir() and destination.is_dir():
+                destination.rmdir()  # Windows renames nothing over a folder, even an empty one
             scratch.replace(destination)
     except OSError as error:
         if error.errno is None:

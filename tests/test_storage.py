@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -26,6 +28,22 @@ def test_a_link_leads_to_the_new_contents(tmp_path):
     with atomically(tmp_path / "link") as scratch:
         scratch.write_text("new")
     assert (tmp_path / "file").read_text() == "new"
+
+
+def test_a_folder_takes_the_place_of_an_empty_one_as_on_windows(tmp_path, monkeypatch):
+    def replace_as_windows_does(source, destination):
+        if Path(destination).is_dir():
+            raise PermissionError(13, "Access is denied")
+        Path(source).rename(destination)
+
+    monkeypatch.setattr(os, "replace", replace_as_windows_does)
+    (folder := tmp_path / "model").mkdir()
+    with atomically(folder) as scratch:
+        scratch.mkdir()
+        (scratch / "card").write_text("new")
+    with pytest.raises(OSError, match="model"), atomically(folder) as scratch:
+        scratch.mkdir()
+    assert (folder / "card").read_text() == "new"
 
 
 def test_lines_of_files_that_were_joined(tmp_path):
