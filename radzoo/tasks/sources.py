@@ -34,6 +34,8 @@ def load_tasks(
     count: int = 1000,
     seed: int = 0,
     paper_data: PathLike | None = None,
+    *,
+    exclusive: bool = True,
 ) -> TaskSet:
     """Finds tasks by name.
 
@@ -44,7 +46,10 @@ def load_tasks(
         count: How many tasks a sampler draws.
         seed: The sampler's seed.
         paper_data: The folder that holds the paper's sets.
+        exclusive: Whether at most one of the names holds on a step.
     """
+    if not exclusive:
+        raise ValueError("tasks are read over an alphabet: a step has at most one symbol")
     name, path = str(source), Path(source).expanduser()
     if name in SAMPLERS:
         sampler = SAMPLERS[name](alphabet) if alphabet else SAMPLERS[name]()
