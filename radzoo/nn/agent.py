@@ -27,6 +27,8 @@ class Agent(nn.Module):
         greedy: Whether `act` takes the best action, rather than sampling one.
     """
 
+    operations = "radzoo.rl.operations.AgentOperations"
+
     def __init__(self, head: TaskEncoder, policy: Policy, greedy: bool = False) -> None:
         super().__init__()
         if head.per_symbol != policy.per_symbol:
