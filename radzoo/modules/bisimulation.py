@@ -129,7 +129,7 @@ class Bisimulation(ZooModule):
         vectors = self.model.encode(batch, np.arange(len(batch.outcomes))) / self.model.gain
         left, right = rows(vectors, first), rows(vectors, second)
 
-        exact = self.model.tensor(move_values).float()
+        exact = self.model.tensor(move_values)
         value = exact.amax(1)
         best_moves = (exact == value[:, None]).float()
         distance = unit_distance(left.flatten(1), right.flatten(1))

@@ -1,28 +1,27 @@
-"""Appendix B's layer: GATv2 with edge features in its messages, and the rounds that use it."""
+"""A GATv2 layer with edge features in its messages, and the rounds that use it.
+
+GATv2 is from Brody et al., "How Attentive are Graph Attention Networks?" (arXiv 2105.14491). This
+variant is Appendix B of Yalcinkaya et al., "Learning Task-Conditioned Policies with Natural
+Language and Graph Embeddings of Formal Specifications".
+"""
 
 from contextlib import nullcontext
-from typing import NamedTuple
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu, linear
+from torch.nn.functional import leaky_relu
 from torch_geometric.nn import MessagePassing
+from torch_geometric.utils import softmax
 
 from radzoo.nn.graphs import Graph
 
-# Scores are squashed into this range, so the softmax needs no running maximum and no edge can
-# ever fall wholly silent.
+# Scores are squashed into this range, so that no edge can ever fall wholly silent.
 _SCORE_LIMIT = 12.0
 
-
-class Maps(NamedTuple):
-    """The layer's weights, joined so that a round takes as few operations as it can."""
-
-    sent: Tensor
-    own_key: Tensor
-    score: Tensor
-    limit: Tensor
+Maps: TypeAlias = tuple
+"""A type that the layer's signatures named in 0.2.0, and that its pickles therefore look up."""
 
 
 class EdgeGATv2(MessagePassing):
@@ -43,7 +42,8 @@ class EdgeGATv2(MessagePassing):
         super().__init__(aggr="sum", node_dim=0)
         if width % heads:
             raise ValueError(f"a width of {width} cannot be split among {heads} heads")
-        self.heads, self.width, keys = heads, width, heads * attention_width
+        self.heads = heads
+        keys = heads * attention_width
         self.from_successor = nn.Linear(width, width, bias=False)
         self.successor_key = nn.Linear(width, keys, bias=False)
         self.own_key = nn.Linear(width, keys, bias=False)
@@ -53,64 +53,72 @@ class EdgeGATv2(MessagePassing):
         # Keeps the norm, so a change many stages away still reaches the start when training begins.
         nn.init.orthogonal_(self.from_successor.weight, gain=1.5)
 
-    def prepare(self, edge_features: Tensor) -> tuple[Tensor, Maps]:
-        """What all rounds share: each edge's part of its message and key, and the joined maps."""
-        edges = torch.cat([self.edge_message(edge_features), self.edge_key(edge_features)], -1)
-        sent = torch.cat([self.from_successor.weight, self.successor_key.weight])
-        limit = edges.new_tensor(_SCORE_LIMIT)
-        return edges, Maps(sent, self.own_key.weight, self.score.weight / limit, limit)
+    def prepare(self, edge_features: Tensor) -> tuple[Tensor, Tensor]:
+        """What all rounds share: each edge's part of its message, and of its key."""
+        return self.edge_message(edge_features), self.edge_key(edge_features)
 
     def forward(
-        self, nodes: Tensor, edge_index: Tensor, edges: Tensor, maps: Maps, n_gathering: int
+        self, x: Tensor, edge_index: Tensor, edge_value: Tensor, edge_key: Tensor, n_gathering: int
     ) -> Tensor:
-        """One round for the first `n_gathering` nodes, given what `prepare` returned."""
+        """One round, given what `prepare` returned.
+
+        Returns:
+            `[n_gathering, ..., width]`: the new states of the first nodes of `x`.
+        """
         return self.propagate(
             edge_index,
-            sent=linear(nodes, maps.sent),
-            own=linear(nodes, maps.own_key),
-            edges=edges,
-            maps=maps,
-            n_gathering=n_gathering,
+            value=(self.from_successor(x), None),
+            key=(self.successor_key(x), self.own_key(x[:n_gathering])),
+            edge_value=edge_value,
+            edge_key=edge_key,
         )
 
     def message(
-        self, sent_j: Tensor, own_i: Tensor, edges: Tensor, maps: Maps
-    ) -> tuple[Tensor, Tensor]:
-        """Each edge's message, head by head, and its weight before the softmax's division."""
-        messages, keys = sent_j.add_(edges).split_with_sizes([self.width, own_i.shape[-1]], -1)
-        scores = linear(leaky_relu(keys + own_i, 0.2), maps.score)
-        weights = (scores.tanh_() * maps.limit).exp_().unsqueeze(-1)
-        return messages.view(*scores.shape, -1), weights
-
-    def aggregate(self, inputs: tuple[Tensor, Tensor], index: Tensor, n_gathering: int) -> Tensor:
-        """The weighted mean of the messages that reach each node."""
-        messages, weights = inputs
-        sums, totals = (
-            part.new_zeros(n_gathering, *part.shape[1:]).index_add_(0, index, part)
-            for part in (messages * weights, weights)
-        )
-        return (sums / totals).flatten(-2)
+        self,
+        value_j: Tensor,
+        key_j: Tensor,
+        key_i: Tensor,
+        edge_value: Tensor,
+        edge_key: Tensor,
+        index: Tensor,
+        size_i: int,
+    ) -> Tensor:
+        """Each edge's message, weighted head by head with its attention."""
+        scores = self.score(leaky_relu(key_i + key_j + edge_key, 0.2))
+        alpha = softmax(_SCORE_LIMIT * torch.tanh(scores / _SCORE_LIMIT), index, num_nodes=size_i)
+        values = (value_j + edge_value).unflatten(-1, (self.heads, -1))
+        return (alpha.unsqueeze(-1) * values).flatten(-2)
 
     def run(self, graph: Graph, first_states: Tensor, edge_features: Tensor) -> Tensor:
         """Runs every round, and returns each root's state at its own last one."""
-        device, order = first_states.device, np.argsort(graph.rounds, kind="stable")
+        device = first_states.device
+        order = np.argsort(graph.rounds, kind="stable")
         edge_index = torch.as_tensor(graph.edge_index, device=device)
         roots = torch.as_tensor(graph.roots[order], device=device)
-        edges, maps = self.prepare(edge_features)
-        nodes, read, n_read = first_states, [], 0
+        values, keys = self.prepare(edge_features)
         sizes = np.column_stack([graph.active_nodes, graph.active_edges, np.bincount(graph.rounds)])
+        nodes = first_states.contiguous()
+        read = []
         # On small graphs, autograd's idle bookkeeping is a quarter of the time.
-        needs_gradient = (
-            edges.requires_grad
-            or nodes.requires_grad
-            or any(weights.requires_grad and torch.is_grad_enabled() for weights in maps)
-        )
-        with nullcontext() if needs_gradient else torch.inference_mode():
+        learning = any(tensor.requires_grad for tensor in (nodes, values, *self.parameters()))
+        with nullcontext() if learning and torch.is_grad_enabled() else torch.inference_mode():
             for n_nodes, n_edges, n_due in sizes[1:].tolist():
-                if n_edges < edges.shape[0]:
-                    edge_index, edges = edge_index[:, :n_edges], edges[:n_edges]
-                nodes = self.forward(nodes, edge_index, edges, maps, n_nodes).tanh()
+                if n_edges < len(values):
+                    edge_index = edge_index[:, :n_edges]
+                    values = values[:n_edges]
+                    keys = keys[:n_edges]
+                nodes = self(nodes, edge_index, values, keys, n_nodes).tanh()
                 if n_due:
-                    read.append(nodes.index_select(0, roots[n_read : n_read + n_due]))
-                    n_read += n_due
+                    read.append(nodes.index_select(0, roots[:n_due]))
+                    roots = roots[n_due:]
         return torch.cat(read).index_select(0, torch.as_tensor(np.argsort(order), device=device))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # PyG pickles the signature that `message` had, and would build `propagate` for that one.
+        # Only the linear maps are kept, so that a pickle from any release runs today's code.
+        nn.Module.__setstate__(self, state)
+        maps = dict(self.named_children())
+        MessagePassing.__init__(self, aggr="sum", node_dim=0)
+        for name, module in maps.items():
+            self.add_module(name, module)
+        self.train(state["training"])

@@ -18,6 +18,7 @@ from radzoo.tasks.automata import Outcomes, Table
 from radzoo.tasks.batch import Indices, TaskBatch
 
 MAX_ENCODED_STATES = 5_000
+MAX_ENCODED_EDGES = 250_000
 
 
 class Graph(NamedTuple):
@@ -28,7 +29,7 @@ class Graph(NamedTuple):
         kinds: For each node: 0 if it rejects, 1 if it is undecided, 2 if it accepts.
         edge_index: `[2, edges]`: a successor, then the state that gathers from it. There is one
             edge for each connected pair of states, sorted by the state that gathers.
-        edge_symbols: `[edges, symbols + 1]`: 1 for the symbols that take each edge.
+        edge_taken: `[nodes, symbols + 1]`: the edge that each symbol takes from each node.
         active_nodes: How many nodes take part in each round; entry 0 is before the first.
         active_edges: How many edges do.
         roots: The node of each state that was asked for.
@@ -38,11 +39,16 @@ class Graph(NamedTuple):
     states: Indices
     kinds: Indices
     edge_index: Indices
-    edge_symbols: NDArray[np.float32]
+    edge_taken: Indices
     active_nodes: Indices
     active_edges: Indices
     roots: Indices
     rounds: Indices
+
+    def takes(self, columns: slice = slice(None)) -> NDArray[np.bool_]:
+        """`[edges, columns]`: whether each of some columns of the table takes each edge."""
+        gatherer = self.edge_index[1]
+        return self.edge_taken[:, columns][gatherer] == np.arange(len(gatherer))[:, None]
 
 
 def build_graph(batch: TaskBatch, states: Indices, by_depth: bool = False) -> Graph:
@@ -50,7 +56,12 @@ def build_graph(batch: TaskBatch, states: Indices, by_depth: bool = False) -> Gr
 
     With `by_depth`, a state is read two rounds after its farthest descendant was first in reach.
     """
-    return Graph(*_build(batch.successors, batch.outcomes, states.astype(np.int64), by_depth))
+    graph = Graph(*_build(batch.successors, batch.outcomes, states.astype(np.int64), by_depth))
+    if graph.edge_index.shape[1] > MAX_ENCODED_EDGES:
+        raise ValueError(
+            f"an encoder reads tasks with at most {MAX_ENCODED_EDGES:,} connected pairs of states"
+        )
+    return graph
 
 
 def in_chunks(
@@ -119,10 +130,6 @@ def _build(successors: Table, outcomes: Outcomes, states: Indices, by_depth: boo
                 n_edges += 1
             taken[gatherer, symbol] = edge_of[target]
         first_edge[gatherer + 1] = n_edges
-    edge_symbols = np.zeros((n_edges, n_columns), np.float32)
-    for gatherer in range(len(order)):
-        for symbol in range(n_columns):
-            edge_symbols[taken[gatherer, symbol], symbol] = 1
 
     active, edge_index, roots = active_nodes[:-1], ends[:, :n_edges].copy(), node[stand_in[states]]
-    return order, kinds, edge_index, edge_symbols, active, first_edge[active], roots, rounds
+    return order, kinds, edge_index, taken, active, first_edge[active], roots, rounds

@@ -23,7 +23,12 @@ class ConcatHead(TaskEncoder):
         if len({part.per_symbol for part in parts}) != 1:
             raise ValueError("ConcatHead needs parts that all give one vector, or all one a symbol")
         self.parts: Any = nn.ModuleList(parts)
-        self.dim, self.per_symbol = sum(part.dim for part in parts), parts[0].per_symbol
+        self.dim = sum(part.dim for part in parts)
+        self.per_symbol = parts[0].per_symbol
+        self.reads_all_kinds = all(part.reads_all_kinds for part in parts)
+        limits = [part.familiar_states for part in parts if part.familiar_states is not None]
+        if len(limits) == len(parts):
+            self.familiar_states = min(limits)
 
     def encode(self, batch: TaskBatch, states: Indices) -> Tensor:
         """The vectors of the tasks that remain in some states of a batch."""
@@ -47,12 +52,15 @@ class LookaheadHead(TaskEncoder):
         super().__init__()
         if encoder.per_symbol:
             raise ValueError("LookaheadHead needs an encoder that gives one vector for a task")
-        self.encoder, self.dim = encoder, 2 * encoder.dim
+        self.encoder = encoder
+        self.dim = 2 * encoder.dim
+        self.familiar_states = encoder.familiar_states
 
     def encode(self, batch: TaskBatch, states: Indices) -> Tensor:
         """The vectors of the tasks that remain in some states of a batch."""
         wanted = np.column_stack([states, batch.successors[states, :-1]])
         distinct, position = np.unique(wanted, return_inverse=True)
         vectors = self.encoder.encode(batch, distinct)[self.tensor(position.reshape(wanted.shape))]
-        now, after = vectors[:, :1], vectors[:, 1:]
+        now = vectors[:, :1]
+        after = vectors[:, 1:]
         return torch.cat([after - now, now.expand_as(after)], dim=-1)

@@ -1,4 +1,8 @@
-"""The paper's task encoder."""
+"""The RAD encoder, pretrained on reach-avoid derived (RAD) tasks.
+
+It is that of Yalcinkaya et al., "Learning Task-Conditioned Policies with Natural
+Language and Graph Embeddings of Formal Specifications".
+"""
 
 import numpy as np
 from torch import Tensor, nn
@@ -21,8 +25,11 @@ class RadEncoder(TaskEncoder):
         width: The size of a node's state.
         heads: The number of attention heads.
         attention_width: The hidden size of each head's attention.
-        gain: Scales the output. Equation 4 does not see it, but a policy learns faster for it.
+        gain: Scales the output. `distance` does not see it, but a policy learns faster for it.
     """
+
+    separates = True
+    familiar_states = 10
 
     def __init__(
         self,
@@ -34,8 +41,12 @@ class RadEncoder(TaskEncoder):
         gain: float = 8.0,
     ) -> None:
         super().__init__()
-        self.n_symbols, self.dim, self.width = n_symbols, dim, width
-        self.heads, self.attention_width, self.gain = heads, attention_width, gain
+        self.n_symbols = n_symbols
+        self.dim = dim
+        self.width = width
+        self.heads = heads
+        self.attention_width = attention_width
+        self.gain = gain
         self.first_state = nn.Embedding(3, width)
         # An edge has its symbols, the step with no symbol, both ends' kinds and whether it loops.
         self.layer = EdgeGATv2(width, n_symbols + 1 + 3 + 3 + 1, heads, attention_width)
@@ -56,6 +67,6 @@ class RadEncoder(TaskEncoder):
         kinds = np.eye(3, dtype=np.float32)[graph.kinds]
         successor, gatherer = graph.edge_index
         loops = (successor == gatherer)[:, None]
-        edges = np.concatenate([graph.edge_symbols, kinds[successor], kinds[gatherer], loops], 1)
+        edges = np.concatenate([graph.takes(), kinds[successor], kinds[gatherer], loops], 1)
         nodes = self.first_state(self.tensor(graph.kinds))
         return self.gain * self.output(self.layer.run(graph, nodes, self.tensor(edges)))

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from radzoo.nn.gatv2 import EdgeGATv2
 from radzoo.nn.graphs import Graph, build_graph, in_chunks
@@ -13,7 +14,12 @@ from radzoo.tasks import AllOf, Task
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.compound import Compound
 
-_TRANSITION_FEATURES, _BOOLEAN_FEATURES = 17, 5
+MAX_MESSAGES = 300_000_000
+"""The most messages that embedding one task may take: one for each edge, symbol and round."""
+
+_TRANSITION_FEATURES = 17
+_BOOLEAN_FEATURES = 5
+_MESSAGES_AT_ONCE = 100_000
 
 
 class SymbolEncoder(TaskEncoder):
@@ -31,10 +37,11 @@ class SymbolEncoder(TaskEncoder):
         width: The size of a node's state.
         heads: The number of attention heads.
         attention_width: The hidden size of each head's attention.
-        gain: Scales the output. Equation 4 does not see it.
+        gain: Scales the output. `distance` does not see it.
     """
 
     per_symbol = True
+    separates = True
 
     def __init__(
         self,
@@ -45,8 +52,11 @@ class SymbolEncoder(TaskEncoder):
         gain: float = 2.0,
     ) -> None:
         super().__init__()
-        self.dim, self.width, self.gain = dim, width, gain
-        self.heads, self.attention_width = heads, attention_width
+        self.dim = dim
+        self.width = width
+        self.heads = heads
+        self.attention_width = attention_width
+        self.gain = gain
         self.first_state = nn.Embedding(3, width)
         self.layer = EdgeGATv2(
             width, _TRANSITION_FEATURES + _BOOLEAN_FEATURES, heads, attention_width
@@ -67,10 +77,41 @@ class SymbolEncoder(TaskEncoder):
 
     def _run(self, batch: TaskBatch, states: Indices) -> Tensor:
         graph = build_graph(batch, states, by_depth=True)
-        nodes = self.first_state(self.tensor(graph.kinds))[:, None].expand(
-            -1, len(batch.alphabet), -1
+        n_symbols = len(batch.alphabet)
+        if graph.active_edges.sum() * n_symbols > MAX_MESSAGES:
+            raise ValueError(
+                f"the symbol encoder passes at most {MAX_MESSAGES:,} messages for a task, one for "
+                "each edge, symbol and round: this task needs more"
+            )
+        of_edges = _edge_features(batch, graph)
+        share = max(1, _MESSAGES_AT_ONCE // len(of_edges))
+        if share >= n_symbols:
+            return self._pass(batch, graph, of_edges, slice(0, n_symbols))
+        # Symbols pass through the network apart, so taking a few at a time bounds the memory.
+        # For the same reason, a gradient computes each group again rather than keeping it.
+        groups = [slice(i, min(i + share, n_symbols)) for i in range(0, n_symbols, share)]
+        passes = [
+            checkpoint(self._pass, batch, graph, of_edges, symbols, use_reentrant=False)
+            for symbols in groups
+        ]
+        return torch.cat(passes, dim=1)
+
+    def _pass(
+        self, batch: TaskBatch, graph: Graph, of_edges: NDArray[np.float64], symbols: slice
+    ) -> Tensor:
+        """`[roots, symbols, width]`: the roots' last states, as seen from some of the symbols."""
+        takes = graph.takes(symbols)
+        source = graph.states[graph.edge_index[1]]
+        effects = batch.effects[source, symbols]
+        of_symbols = np.stack(
+            [takes, effects > 0, effects == -1, effects == -0.5, batch.setbacks[source, symbols]],
+            axis=-1,
         )
-        return self.layer.run(graph, nodes, self.tensor(_edge_features(batch, graph)))
+        features = np.zeros((*takes.shape, _TRANSITION_FEATURES + _BOOLEAN_FEATURES), np.float32)
+        features[..., : of_edges.shape[1]] = of_edges[:, None]
+        features[..., of_edges.shape[1] : _TRANSITION_FEATURES] = of_symbols
+        nodes = self.first_state(self.tensor(graph.kinds))[:, None].expand(-1, takes.shape[1], -1)
+        return self.layer.run(graph, nodes, self.tensor(features))
 
     def _goal_states(self, goals: list[Task | Compound]) -> Tensor:
         """Node states of tasks and compounds, a level of nesting at a time."""
@@ -101,32 +142,26 @@ class SymbolEncoder(TaskEncoder):
             )
             for _, whole, part in links
         ]
-        edges, count = self.tensor(features), len(compounds)
+        edges = self.layer.prepare(self.tensor(features))
+        count = len(compounds)
         ends = np.array([np.arange(len(links)) + count, [node for node, *_ in links]])
         nodes = torch.cat([parts.new_zeros(count, *parts.shape[1:]), parts])
-        return self.layer(nodes, self.tensor(ends), *self.layer.prepare(edges), count).tanh()
+        return self.layer(nodes, self.tensor(ends), *edges, count).tanh()
 
 
-def _edge_features(batch: TaskBatch, graph: Graph) -> NDArray[np.float32]:
-    """`[edges, symbols, features]`: the edge itself, and what the symbol does where it starts."""
+def _edge_features(batch: TaskBatch, graph: Graph) -> NDArray[np.float64]:
+    """`[edges, features]`: what an edge is, whichever symbol it is seen from."""
     successor, gatherer = graph.edge_index
-    steps, kinds = batch.steps_left[graph.states], np.eye(3)[graph.kinds]
-    source = graph.states[gatherer]
-    takes, effects = graph.edge_symbols[:, :-1], batch.effects[source]
-    of_edge = np.column_stack([
+    steps = batch.steps_left[graph.states]
+    kinds = np.eye(3)[graph.kinds]
+    n_symbols_taking = np.bincount(graph.edge_taken[:, :-1].ravel(), minlength=len(gatherer))
+    return np.column_stack([
         kinds[successor],
         kinds[gatherer],
         successor == gatherer,
-        graph.edge_symbols[:, -1],
+        graph.takes(slice(-1, None)),
         (steps[successor] >= 0) & (steps[successor] < steps[gatherer]),
         steps[successor] > steps[gatherer],
-        1 / np.maximum(takes.sum(1), 1),
+        1 / np.maximum(n_symbols_taking, 1),
         np.log2(np.maximum(steps[gatherer], 1)) / 2,
     ])  # fmt: skip
-    of_symbol = np.stack(
-        [takes, effects > 0, effects == -1, effects == -0.5, batch.setbacks[source]], -1
-    )
-    features = np.zeros((*takes.shape, _TRANSITION_FEATURES + _BOOLEAN_FEATURES), np.float32)
-    features[..., : of_edge.shape[1]] = of_edge[:, None]
-    features[..., of_edge.shape[1] : _TRANSITION_FEATURES] = of_symbol
-    return features

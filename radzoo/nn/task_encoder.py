@@ -10,9 +10,13 @@ from torch import Tensor, nn
 
 from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.compound import Compound, as_goals
+from radzoo.tasks.compound import Compound, as_goal, as_goals
+from radzoo.tasks.english import read
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import TaskSet
+
+COLLISION = 1e-3
+"""Embeddings of unequal tasks that lie closer than this, by `unit_distance`, have collided."""
 
 
 class TaskEncoder(nn.Module):
@@ -24,19 +28,36 @@ class TaskEncoder(nn.Module):
     Attributes:
         dim: The length of a vector.
         per_symbol: Whether a task gets one vector for each symbol, rather than one in all.
+        reads_all_kinds: Whether it reads tasks over propositions, endless tasks and reward
+            machines, as well as finite tasks over an alphabet, which have a table.
+        familiar_states: The most states that a task had in pretraining, if the vectors drift
+            beyond that. An agent shows such a head only the next stages of a larger task.
+        separates: Whether it is trained to give unequal tasks unequal vectors, so that `distance`
+            refuses a pair on which it fails to.
+        gain: The factor that the vectors have been scaled by, which `Bisimulation` divides out.
         sets_studied: How often `study` has run, after which remembered vectors may be stale.
+        operations: The dotted name of the class that evaluates, plays and pins it.
     """
 
     dim: int
     per_symbol = False
+    reads_all_kinds = False
+    familiar_states: int | None = None
+    separates = False
+    gain = 1.0
     sets_studied = 0
+    operations = "radzoo.rl.operations.EncoderOperations"
 
     def embed(self, tasks: list[Task]) -> Tensor:
-        """The vectors of some tasks, stacked."""
+        """The vectors of B tasks over the same n names.
+
+        Returns:
+            `[B, dim]`, or `[B, n, dim]` if `per_symbol`.
+        """
         raise NotImplementedError(f"{type(self).__name__} must implement embed or encode")
 
     def encode(self, batch: TaskBatch, states: Indices) -> Tensor:
-        """The vectors of the tasks that remain in some states of a batch."""
+        """The vectors of the tasks that remain in B states of a batch, shaped as `embed`'s."""
         return self.embed([batch.remainder(state) for state in states])
 
     def encode_all(self, batch: TaskBatch) -> Tensor:
@@ -53,8 +74,6 @@ class TaskEncoder(nn.Module):
 
     def encode_text(self, sentences: list[str], alphabet: Alphabet | None = None) -> Tensor:
         """The vectors of instructions. Most encoders need ones that the exact reader knows."""
-        from radzoo.tasks.english import read
-
         return self([read(sentence, alphabet) for sentence in sentences])
 
     def study(self, tasks: TaskSet, training: bool = False) -> None:
@@ -69,12 +88,12 @@ class TaskEncoder(nn.Module):
 
     def forward(self, tasks: Any) -> Tensor:
         """The vector of a `Task`, a `dfa.DFA` or a sentence; for a list, a stack of them."""
-        if isinstance(tasks, str) or not isinstance(tasks, Iterable):
+        if _single(tasks):
             return self.forward([tasks])[0]
         if not isinstance(tasks, TaskBatch):
             tasks = tasks.tasks if isinstance(tasks, TaskSet) else list(tasks)
             if not tasks:
-                return torch.empty(0, self.dim, device=self.device)
+                return torch.empty(0, self.dim, dtype=self.dtype, device=self.device)
             if all(isinstance(task, str) for task in tasks):
                 return self.encode_text(tasks)
             if any(isinstance(task, Compound) for task in tasks):
@@ -83,13 +102,31 @@ class TaskEncoder(nn.Module):
         return self.encode(batch, batch.starts)
 
     def distance(self, first: Any, second: Any) -> Tensor:
-        """Equation 4 between two tasks, or pair by pair between two lists of them."""
-        a, b = self(first), self(second)
-        if self.per_symbol:
-            a, b = a.flatten(-2), b.flatten(-2)
-        if a.dim() == b.dim() and a.shape != b.shape:
-            raise ValueError(f"cannot pair embeddings of shapes {[*a.shape]} and {[*b.shape]}")
-        return unit_distance(a, b)
+        """The `unit_distance` between two tasks, or pair by pair between two lists of them.
+
+        Symbols are matched by name: tasks over different names are read over all of them.
+
+        Returns:
+            A scalar, or `[B]` if either side is a list of B tasks.
+
+        Raises:
+            ValueError: The encoder `separates` and is frozen, yet two unequal tasks collide.
+        """
+        sides = [_listed(first), _listed(second)]
+        if not _single(first) and not _single(second) and len(sides[0]) != len(sides[1]):
+            raise ValueError(f"cannot pair {len(sides[0])} tasks with {len(sides[1])}")
+        names = _all_names(sides[0] + sides[1])
+        sides = [[_over(task, names) for task in side] for side in sides]
+        left, right = (self._embed_side(side, names).flatten(1) for side in sides)
+        distances = unit_distance(left, right)
+        if self.separates and self.frozen:
+            _refuse_collisions(sides, distances, names)
+        return distances[0] if _single(first) and _single(second) else distances
+
+    def _embed_side(self, tasks: list[Any], names: Alphabet | None) -> Tensor:
+        if tasks and all(isinstance(task, str) for task in tasks):
+            return self.encode_text(tasks, names)
+        return self(tasks)
 
     @property
     def frozen(self) -> bool:
@@ -103,12 +140,72 @@ class TaskEncoder(nn.Module):
             return tensor.device
         return torch.device("cpu")
 
+    @property
+    def dtype(self) -> torch.dtype:
+        """The type of the weights, and so of the vectors."""
+        for tensor in chain(self.parameters(), self.buffers()):
+            if tensor.is_floating_point():
+                return tensor.dtype
+        return torch.get_default_dtype()
+
     def tensor(self, array: np.ndarray) -> Tensor:
-        """An array on this encoder's device."""
-        return torch.as_tensor(array, device=self.device)
+        """An array on this encoder's device. Floats take the type of its weights."""
+        tensor = torch.as_tensor(array)
+        if tensor.is_floating_point():
+            tensor = tensor.to(self.dtype)  # before the move, as some devices have no float64
+        return tensor.to(self.device)
 
 
 def unit_distance(first: Tensor, second: Tensor) -> Tensor:
-    """Equation 4 on vectors: the distance once both have length 1. Its gradient at 0 is 0."""
+    """The distance between vectors once both have length 1. Its gradient at 0 is 0.
+
+    This is Equation 4 of Yalcinkaya et al., "Learning Task-Conditioned Policies with Natural
+    Language and Graph Embeddings of Formal Specifications".
+    """
     unit = nn.functional.normalize
     return torch.linalg.vector_norm(unit(first, dim=-1) - unit(second, dim=-1), dim=-1)
+
+
+def _single(tasks: Any) -> bool:
+    return isinstance(tasks, str) or not isinstance(tasks, Iterable)
+
+
+def _listed(tasks: Any) -> list[Any]:
+    """One task or several as a list, with each `dfa.DFA` converted."""
+    if _single(tasks):
+        tasks = [tasks]
+    elif isinstance(tasks, TaskSet):
+        tasks = tasks.tasks
+    return [task if isinstance(task, str) else as_goal(task) for task in tasks]
+
+
+def _all_names(tasks: list[Any]) -> Alphabet | None:
+    """The tasks' names in the order met, or None if there are only sentences."""
+    alphabets = dict.fromkeys(task.alphabet for task in tasks if not isinstance(task, str))
+    return tuple(dict.fromkeys(chain.from_iterable(alphabets))) or None
+
+
+def _over(task: Any, names: Alphabet | None) -> Any:
+    if isinstance(task, str) or task.alphabet == names:
+        return task
+    if isinstance(task, Compound):
+        return type(task)([_over(part, names) for part in task.parts])
+    return task.over(names)
+
+
+def _refuse_collisions(sides: list[list[Any]], distances: Tensor, names: Alphabet | None) -> None:
+    for pair in (distances < COLLISION).nonzero().flatten().tolist():
+        first, second = (side[pair % len(side)] for side in sides)
+        if first != second and _automaton(first, names) != _automaton(second, names):
+            raise ValueError(
+                f"the tasks of pair {pair} differ, but too deep or too little for this encoder, "
+                f"whose vectors for them lie within {COLLISION}. rad-guard-encoder-v1 sees "
+                "further than the older encoders, and radzoo.tasks.bisimulation_distance is exact"
+            )
+
+
+def _automaton(task: Any, names: Alphabet | None) -> Any:
+    """A task in a form that is equal to another's exactly if they mean the same."""
+    if isinstance(task, str):
+        return read(task, names)
+    return task.to_task() if isinstance(task, Compound) else task

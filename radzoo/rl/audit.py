@@ -8,15 +8,12 @@ import torch
 from numpy.typing import NDArray
 
 from radzoo.envs.bisimulation_game import BisimulationGame
-from radzoo.nn.task_encoder import unit_distance
+from radzoo.nn.task_encoder import COLLISION, unit_distance
 from radzoo.tasks import RADSampler, ReachAvoidSampler, Task
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
 from radzoo.tasks.automata import minimise, steps_to_acceptance
 
 Encoder = Callable[[list[Task]], Any]
-
-COLLISION = 1e-3
-"""Embeddings of unequal tasks that lie closer than this, by Equation 4, have collided."""
 
 
 def audit(

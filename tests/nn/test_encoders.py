@@ -1,5 +1,8 @@
 """The contract of every task encoder, then what is particular to the graph encoders."""
 
+import pickle
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -136,3 +139,74 @@ def test_compounds_nest_and_mix_with_tasks():
 def test_a_wrong_alphabet_is_refused():
     with pytest.raises(ValueError, match=r"reads 10 symbols.*3 symbols"):
         RadEncoder()(Task.from_table([[1, 0, 0], [1, 1, 1]], [1]))
+
+
+def test_distance_matches_symbols_by_name():
+    encoder = radzoo.load("rad-symbol-encoder-v1")
+    door, key = (Task.from_formula(f"!lava U {goal}") for goal in ("door", "key"))
+    names = ["door", "key", "lava"]
+    expected = encoder.distance(door.over(names), key.over(names))
+    assert expected > 0.1
+    close(encoder.distance(door, key), expected)
+    close(encoder.distance(door, [key, door]), torch.stack([expected, torch.tensor(0.0)]))
+    close(encoder.distance(AllOf(door), AllOf(key)) > 0.1, torch.tensor(True))
+    assert encoder.distance(door, door.over(door.alphabet[::-1])) == 0
+    assert encoder.distance(door, "Reach door without touching lava") == 0
+
+
+def test_an_encoder_of_ten_symbols_refuses_a_distance_over_twenty():
+    encoder, task = radzoo.load("rad-encoder-v1"), TASKS[0]
+    renamed = Task.from_table(
+        task.table[:, :-1], np.flatnonzero(task.outcomes > 0), alphabet=list("abcdefghij")
+    )
+    assert encoder.distance(task, task.over(task.alphabet[::-1])) == 0
+    with pytest.raises(ValueError, match="reads 10 symbols"):
+        encoder.distance(task, renamed)
+
+
+@pytest.mark.parametrize("name", ["rad-encoder-v1", "rad-symbol-encoder-v1"])
+def test_a_difference_too_late_to_show_is_refused(name):
+    def chain(last):
+        table = np.arange(61).repeat(10).reshape(61, 10)
+        table[np.arange(60), [0, 1, 2] * 19 + [0, 1, last]] += 1
+        return Task.from_table(table, [60])
+
+    with pytest.raises(ValueError, match="differ, but too deep"):
+        radzoo.load(name).distance(chain(2), chain(0))
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float64, 1e-4), (torch.bfloat16, 0.1)])
+def test_an_encoder_runs_in_any_precision(head, dtype, tolerance):
+    expected = head(TASKS)
+    vectors = head.to(dtype)(TASKS)
+    assert vectors.dtype == dtype
+    assert (vectors.float() - expected).norm() < tolerance * expected.norm()
+
+
+def test_no_float64_goes_to_the_device():
+    assert RadEncoder().to("meta").tensor(np.zeros(3)).dtype == torch.float32
+
+
+def test_many_symbols_pass_a_few_at_a_time(monkeypatch):
+    encoder = SymbolEncoder()
+
+    def vectors_and_gradient():
+        vectors = encoder(TASKS)
+        return vectors, torch.autograd.grad(vectors.square().mean(), encoder.first_state.weight)
+
+    expected = vectors_and_gradient()
+    monkeypatch.setattr("radzoo.nn.symbol_encoder._MESSAGES_AT_ONCE", 700)
+    close(vectors_and_gradient(), expected)
+
+
+def test_a_task_past_the_symbol_encoders_limit_is_refused():
+    rng = np.random.default_rng(0)
+    table = rng.integers(np.arange(1, 301)[:, None], size=(300, 1000))
+    table[:-1, 0] = np.arange(1, 300)
+    with pytest.raises(ValueError, match="at most 300,000,000 messages"):
+        SymbolEncoder()(Task.from_table(table, [299]))
+
+
+def test_an_encoder_pickled_by_0_2_0_still_runs():
+    encoder, expected = pickle.loads((Path(__file__).parent / "encoder-0.2.0.pickle").read_bytes())
+    close(encoder(Task.from_formula("!1 U (0 & F 2)", 3)), expected)
