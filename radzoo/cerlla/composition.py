@@ -38,6 +38,7 @@ class Composer(MissionAgent):
         symbols: The names of its skills.
     """
 
+    operations = "radzoo.cerlla.operations.ComposerOperations"
     symbols: Sequence[str]
 
     def bounds(self, pictures: Pictures) -> Tensor:

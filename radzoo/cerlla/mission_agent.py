@@ -14,6 +14,8 @@ from radzoo.cerlla.pictures import Pictures
 class MissionAgent(nn.Module):
     """Chooses minigrid actions from pictures of the room and missions in words."""
 
+    operations = "radzoo.cerlla.operations.MissionOperations"
+
     @property
     def device(self) -> torch.device:
         """Where the network runs."""

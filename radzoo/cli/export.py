@@ -7,7 +7,7 @@ from radzoo.cli.options import add_trust
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declares the options."""
-    parser.add_argument("run", help="a checkpoint, or a run folder whose newest one is taken")
+    parser.add_argument("run", help="a checkpoint, or a run folder whose furthest one is taken")
     parser.add_argument("--to", required=True, metavar="FOLDER", help="a new folder for the model")
     parser.add_argument("--summary", default="", help="what the model is, for its card")
     parser.add_argument("--credit", default="", help="whose data it rests on, for its card")

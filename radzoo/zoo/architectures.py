@@ -17,6 +17,7 @@ ARCHITECTURES = {
     "Formalizer": "radzoo.formalizer.model",
     "GeneralPolicy": "radzoo.nn.general_policy",
     "GruDQN": "radzoo.cerlla.mission_dqn",
+    "GuardEncoder": "radzoo.nn.guard_encoder",
     "GymWorld": "radzoo.envs.gym_world",
     "LetterWorld": "radzoo.envs.grid",
     "LookaheadHead": "radzoo.nn.heads",
@@ -45,16 +46,22 @@ def to_spec(part: Any) -> Any:
         return {key: to_spec(value) for key, value in part.items()}
     if inspect.isfunction(part):
         return {"function": _path(part)}
-    cls, arguments = type(part), {}
-    for name, parameter in inspect.signature(cls).parameters.items():
-        variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-        if variadic or name in getattr(part, "unsaved", ()):
-            continue
-        if not hasattr(part, name):
-            raise ValueError(f"to be saved, {cls.__name__} must keep its argument as self.{name}")
-        arguments[name] = to_spec(getattr(part, name))
+    cls = type(part)
     known = ARCHITECTURES.get(cls.__name__) == cls.__module__
-    return {"architecture": cls.__name__ if known else _path(cls), "arguments": arguments}
+    name = cls.__name__ if known else _path(cls)
+    return {"architecture": name, "arguments": to_spec(_saved_arguments(part))}
+
+
+def with_arguments(part: Any, changes: dict[str, Any]) -> Any:
+    """A new object like `part`, with some of its saved arguments changed."""
+    name = type(part).__name__
+    arguments = _saved_arguments(part)
+    if unknown := changes.keys() - arguments.keys():
+        raise ValueError(f"{name} has no setting {min(unknown)!r}: it has {', '.join(arguments)}")
+    try:
+        return type(part)(**arguments | changes)
+    except TypeError as error:
+        raise ValueError(f"bad arguments for {name}: {error}") from None
 
 
 def build(spec: Any, trust: Trusted = ()) -> Any:
@@ -83,6 +90,19 @@ def build(spec: Any, trust: Trusted = ()) -> Any:
         return cls(**build(spec["arguments"], trust))
     except TypeError as error:
         raise ValueError(f"bad arguments for {name}: {error}") from None
+
+
+def _saved_arguments(part: Any) -> dict[str, Any]:
+    cls = type(part)
+    arguments = {}
+    for name, parameter in inspect.signature(cls).parameters.items():
+        variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if variadic or name in getattr(part, "unsaved", ()):
+            continue
+        if not hasattr(part, name):
+            raise ValueError(f"to be saved, {cls.__name__} must keep its argument as self.{name}")
+        arguments[name] = getattr(part, name)
+    return arguments
 
 
 def _trusted(name: str, trust: Trusted) -> Any:

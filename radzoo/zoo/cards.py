@@ -8,12 +8,15 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
+from filelock import BaseFileLock, FileLock
+
 from radzoo.bundled import CHECKPOINTS
 from radzoo.storage import PathLike, atomically, read_text
 
 FORMAT = 1
 CARD_FILE = "card.json"
 WEIGHTS_FILE = "weights.safetensors"
+LOCK_FILE = ".card.lock"
 
 
 @dataclass
@@ -30,8 +33,8 @@ class Card:
         action_mode: "sample" or "greedy", for an agent.
         parameters: The number of weights.
         training: The commands that trained it, and the steps that they ran.
-        figures: Measurements. Each has the `tasks`, `episodes` and `seed` that repeat it, and its
-            `results` once it has been made.
+        figures: Its evaluations. Each has the `tasks`, `episodes` and `seed` that repeat it, and
+            its `results` once it has been made.
         reference: Fixed inputs, and the outputs that they gave at export.
         format: The version of this layout.
     """
@@ -71,6 +74,31 @@ class Card:
         text = json.dumps(fields, indent=2, ensure_ascii=False).removesuffix("\n}")
         with atomically(folder / CARD_FILE) as scratch:
             scratch.write_text(f'{text},\n  "reference": {reference}\n}}\n', "utf-8")
+
+
+def record_evaluations(folder: Path, sha256: str, evaluations: list[dict[str, Any]]) -> None:
+    """Adds evaluations of the weights with this hash to a model's card as it stands now.
+
+    Each replaces any earlier one with the same settings. Those that were never made are dropped.
+    """
+    with locked(folder):
+        card = Card.read(folder)
+        if card.sha256 != sha256:
+            raise ValueError(f"the model in {folder} was replaced meanwhile: nothing is recorded")
+        made = [old for old in card.figures if "results" in old] + evaluations
+        by_settings = {json.dumps(settings_of(each), sort_keys=True): each for each in made}
+        card.figures = list(by_settings.values())
+        card.write(folder)
+
+
+def settings_of(evaluation: dict[str, Any]) -> dict[str, Any]:
+    """What repeats one of a card's evaluations."""
+    return {name: value for name, value in evaluation.items() if name != "results"}
+
+
+def locked(folder: Path) -> BaseFileLock:
+    """The lock that is held to change what a model's folder holds."""
+    return FileLock(folder / LOCK_FILE)
 
 
 def list_models() -> list[str]:
