@@ -14,6 +14,7 @@ from radzoo.formalizer.plan_head import PlanHead, PlanLogits, TextBatch
 from radzoo.formalizer.refusal import RefusalError
 from radzoo.tasks import Task, english
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, make_alphabet
+from radzoo.tasks.english.lexicon import GroupingError
 
 _TEXTS_AT_ONCE = 16
 
@@ -32,7 +33,12 @@ class Formalizer(nn.Module):
         rank: The adapters' rank.
         head_width: The width of the head's layers.
         min_confidence: A reading is refused if any decision in it is less likely than this.
+
+    Attributes:
+        operations: The dotted name of the class that evaluates, plays and pins it.
     """
+
+    operations = "radzoo.formalizer.operations.FormalizerOperations"
 
     def __init__(
         self,
@@ -123,6 +129,8 @@ def _read_or_mask(text: str, alphabet: Alphabet) -> Task | RefusalError | Masked
     try:
         try:
             return english.read(text, alphabet)
+        except GroupingError:  # the network was not taught options of several stages
+            raise
         except english.NotUnderstoodError:
             return mask(text, alphabet)
     except ValueError as error:

@@ -119,6 +119,46 @@ def test_doubtful_or_unknown_wording_is_refused(text):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "Go to 1 and then 2, or 3 and then 4.",
+        "Go to 1 then 2 or 3 then 4",
+        "Go to 1, then 2, or 3, then 4",
+        "Go to 1 and then go to 2, or 3 and then go to 4",
+        "Go to 1 followed by 2 or 3 followed by 4",
+        "Go to 1 and then 2, or 3",
+        "Go to 1, or 2 and then 3",
+        "Go to 1 then 2 or 3, or 4, then 5",
+        "Go to either 1 and then 2 or 3",
+        "Go to 1 while avoiding 2, or 3",
+        "Go to 1 while avoiding 2, and 3",
+        "Go to 1, or 2 while avoiding 3",
+        "Avoid 1 until you reach 2, or 3",
+        "Go to any token other than 1, or 2",
+    ],
+)
+def test_a_conjunction_of_unknown_reach_is_refused(text):
+    with pytest.raises(NotUnderstoodError, match="unclear"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "formula"),
+    [
+        ("Go to a, then b or c, then d", "F (a & F ((b | c) & F d))"),
+        ("Go to a then either b or c then d", "F (a & F ((b | c) & F d))"),
+        ("Go to a and then go to b or c and then go to d", "F (a & F ((b | c) & F d))"),
+        ("Go to a, b, or c, then go to d", "F ((a | b | c) & F d)"),
+        ("Go to a, or b, or c, but avoid d", "!d U (a | b | c)"),
+        ("Go to a, or b. Then go to d.", "F ((a | b) & F d)"),
+        ("Either go to a and then go to b, or go to c", "F (a & F b) | F c"),
+    ],
+)
+def test_a_conjunction_whose_reach_is_marked_is_read(text, formula):
+    assert read(text, LETTERS) == Task.from_formula(formula, LETTERS)
+
+
+@pytest.mark.parametrize(
     ("text", "alphabet", "cause"),
     [
         ("go to token 12", None, "unknown symbol '12'"),

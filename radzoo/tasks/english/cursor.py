@@ -5,11 +5,13 @@ from typing import NamedTuple, NoReturn
 
 from radzoo.tasks.alphabet import show
 from radzoo.tasks.english import phrases as p
-from radzoo.tasks.english.lexicon import Lexicon, NotUnderstoodError
+from radzoo.tasks.english.lexicon import GroupingError, Lexicon, NotUnderstoodError
 from radzoo.tasks.english.plan import Symbols
 
 _BEGINS_A_MEMBER = (p.NAME, p.NOUN, p.EMPTY, p.ANY_TOKEN, p.ALL_BUT)
+BEGINS_A_LIST = (*_BEGINS_A_MEMBER, p.EITHER, p.ANY_OF, p.ONE_OF, p.EACH_OF)
 _BEGINS_A_CLAUSE = (p.THEN, p.LATER, p.FINALLY)
+_JOINS_STAGES = (p.THEN, p.LATER, p.FINALLY, p.FOLLOWED_BY)
 _CLOSING_VERBS = {"end", "halt", "pause", "quit", "relax", "rest", "stop", "wait"}
 _END = p.Phrase("")
 
@@ -21,11 +23,13 @@ class Listing(NamedTuple):
         members: Each item, in order.
         symbols: All of them as one set.
         conjunction: `OR` if one member is meant, `AND` if all are, and None if it does not say.
+        loose: Whether it is joined by "or" with no word such as "either" to mark where it begins.
     """
 
     members: list[Symbols]
     symbols: Symbols
     conjunction: p.Phrase | None
+    loose: bool
 
 
 class Cursor:
@@ -96,26 +100,55 @@ class Cursor:
 
     def listing(self) -> Listing:
         """A list such as "tokens 1, 2 and 3" or "either token 1 or token 2"."""
+        begin = self.position
         lead = self.take(p.EITHER, p.ANY_OF, p.ONE_OF, p.EACH_OF)
-        members, conjunction = [self.member()], None
+        members = [self.member()]
+        conjunction = None
+        set_off = False
         while True:
-            start, comma = self.position, self.take(p.COMMA)
+            start = self.position
+            comma = self.take(p.COMMA)
             word = self.take(p.AND, p.OR)
             if not (comma or word) or not self.at(*_BEGINS_A_MEMBER):
                 self.position = start
                 break
             if conjunction and word is not conjunction:
                 self.refuse("the list can be grouped in more than one way")
+            # The last comma of "1, 2, or 3" is style. That of "1, or 2" may end a clause.
+            set_off |= bool(comma and word and (conjunction or len(members) == 1))
             conjunction = word
             members.append(self.member())
         if (lead, conjunction) in ((p.EITHER, p.AND), (p.EACH_OF, p.OR)):
             self.refuse("the list can be grouped in more than one way")
+        if lead is p.EITHER and len(members) == 1:
+            self.refuse_grouping()
+        if set_off:
+            self.check_set_off(begin, conjunction)
         if lead:
             conjunction = p.AND if lead is p.EACH_OF else p.OR
         symbols = 0
         for member in members:
             symbols |= member
-        return Listing(members, symbols, conjunction)
+        return Listing(members, symbols, conjunction, conjunction is p.OR and not lead)
+
+    def check_set_off(self, begin: int, conjunction: p.Phrase | None) -> None:
+        """Refuses a list like "2, or 3" if its sentence has more that the comma could divide."""
+        first = begin
+        while first and self.phrases[first - 1] not in (p.STOP, p.COLON):
+            first -= 1
+        before = self.phrases[first:begin]
+        after = self.phrases[self.position : self.phrases.index(p.STOP, self.position)]
+        if conjunction is p.OR and any(link in before + after for link in _JOINS_STAGES):
+            self.refuse_grouping()
+        if p.NAME in before or (conjunction is p.OR and not self.at(p.COMMA, p.STOP)):
+            self.refuse("it is unclear whether the list goes on after its comma")
+
+    def refuse_grouping(self) -> NoReturn:
+        """Gives up on an "or" of unknown reach."""
+        raise GroupingError(
+            'it is unclear how far "or" reaches: say "either go to 1 and then go to 2, or go to 3" '
+            'for two ways, and "go to 1, then go to 2 or 3" for two goals of one stage'
+        )
 
     def member(self) -> Symbols:
         """One item of a list."""
@@ -131,6 +164,8 @@ class Cursor:
         if phrase is not p.ALL_BUT:
             return self.lexicon.empty if phrase is p.EMPTY else self.lexicon.tokens
         missing = self.member() if self.at(p.NAME, p.NOUN) else self.refuse()
+        if self.phrases[self.position : self.position + 3] == [p.COMMA, p.OR, p.NAME]:
+            self.refuse("it is unclear where the exceptions end")
         while self.skip_to((p.COMMA, p.AND, p.OR), p.NAME, p.NOUN):
             missing |= self.member()
         if self.take_after((p.COMMA, p.AND, p.OR), *_BEGINS_A_MEMBER):

@@ -23,6 +23,10 @@ class NotUnderstoodError(ValueError):
     """The exact reader does not know this wording, or it could be taken in two ways."""
 
 
+class GroupingError(NotUnderstoodError):
+    """An "or" could join two symbols, or two longer ways to do the task."""
+
+
 def _words(text: str) -> tuple[str, ...]:
     """The words and marks of a text, whatever its case and spacing."""
     plain = unicodedata.normalize("NFC", text).casefold().replace("\u2019", "'")

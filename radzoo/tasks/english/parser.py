@@ -5,7 +5,7 @@ from itertools import chain, pairwise
 
 from radzoo.tasks.alphabet import MAX_SYMBOLS
 from radzoo.tasks.english import phrases as p
-from radzoo.tasks.english.cursor import Cursor
+from radzoo.tasks.english.cursor import BEGINS_A_LIST, Cursor
 from radzoo.tasks.english.lexicon import Lexicon
 from radzoo.tasks.english.plan import (
     DONE,
@@ -219,6 +219,8 @@ class Parser(Cursor):
         if not elided:
             self.expect(p.GO)
         listing = self.listing()
+        if listing.loose and before is not None:
+            self.check_middle_alternatives()
         order = self.take_after((p.COMMA,), p.IN_ORDER, p.ANY_ORDER)
         if not order:
             stages = [Stage(self.as_alternatives(listing))]
@@ -242,6 +244,13 @@ class Parser(Cursor):
         if rules and order:
             self.refuse("it is unclear which goal the rule is about")
         return [Stage(stage.goal, avoid, rules, NEXT, stage.every) for stage in stages]
+
+    def check_middle_alternatives(self) -> None:
+        """Refuses "1 then 2 or 3 then 4", in which nothing closes the stage "2 or 3"."""
+        start = self.position
+        if self.take_after((p.AND,), *_LINKS) and self.at(*BEGINS_A_LIST):
+            self.refuse_grouping()
+        self.position = start
 
     def ban(
         self, goal: Symbols, before: Stage | None, elided: bool, whole: bool, several: bool
