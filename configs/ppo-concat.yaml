@@ -1,5 +1,5 @@
 # ppo-concat-v1: the paper's agent over RAD and text vectors together, on one map.
-# A task set's own vectors are used. The default set has none, so the embedder is run.
+# A task set's own vectors are used. The default set has none, so Qwen3-Embedding-4B is run.
 seed_everything: 0
 trainer:
   default_root_dir: runs/ppo-concat
@@ -16,7 +16,7 @@ model:
               name: rad-encoder-v1
           - class_path: radzoo.nn.TextHead
             init_args:
-              embedder: Qwen/Qwen3-Embedding-4B
+              embedder: null  # the one that the training rows name
               dim: 32
               whiten: true
               scale: 0.18  # makes them about length 1, as the raw vectors are

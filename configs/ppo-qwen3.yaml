@@ -1,5 +1,5 @@
 # ppo-qwen3-v1: the paper's agent over text vectors, on one map. PPO's defaults are Table 2.
-# A task set's own vectors are used. The default set has none, so the embedder is run.
+# A task set's own vectors are used. The default set has none, so Qwen3-Embedding-4B is run.
 seed_everything: 0
 trainer:
   default_root_dir: runs/ppo-qwen3
@@ -10,7 +10,7 @@ model:
     head:
       class_path: radzoo.nn.TextHead
       init_args:
-        embedder: Qwen/Qwen3-Embedding-4B
+        embedder: null  # the one that the training rows name
         dim: 32
         whiten: true
     world:

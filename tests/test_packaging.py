@@ -63,6 +63,7 @@ def test_the_wheel_holds_the_package_its_models_and_its_configs_and_no_more(inst
         f"{model}/{file}" for model in models for file in ("card.json", "weights.safetensors")
     ]
     bundled += [f"configs/{path.name}" for path in (ROOT / "configs").glob("*.yaml")]
+    bundled += [f"examples/office/{name}" for name in files_in(ROOT / "examples" / "office")]
     expected = files_in(ROOT / "radzoo") | {f"_bundled/{name}" for name in bundled}
     assert files_in(installed / "radzoo") == expected
 

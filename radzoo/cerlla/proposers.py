@@ -10,8 +10,7 @@ from typing import NamedTuple
 from radzoo.cerlla.expressions import Expression, short_expressions
 from radzoo.cerlla.local_parser import LocalParser, UnreadableMissionError
 from radzoo.cerlla.store import ExampleStore
-from radzoo.language.chat import Chat, Message
-from radzoo.language.synthesis.replies import answer_of
+from radzoo.language.chat import Chat, Message, answer_of
 
 _INSTRUCTIONS = """\
 You translate missions for a robot into Boolean expressions over these symbols: {symbols}.

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Converts the file."""
-    from radzoo.language.embedders import DEFAULT_EMBEDDER
+    from radzoo.language.embedders import PAPER_EMBEDDER
     from radzoo.tasks.paper_pickle import read_paper_pickle
 
     if args.to.resolve() == args.file.resolve():
@@ -27,6 +27,6 @@ def run(args: argparse.Namespace) -> None:
         raise ValueError(f"{args.to} exists. Choose another output, or pass --overwrite.")
     task_set = read_paper_pickle(args.file)
     for row in task_set:  # so that a head for another embedder refuses them
-        row.extras["embedder"] = args.embedder or DEFAULT_EMBEDDER
+        row.extras["embedder"] = args.embedder or PAPER_EMBEDDER
     task_set.write(args.to)
     print(f"{args.to} has {len(task_set):,} rows.")

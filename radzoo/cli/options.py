@@ -23,15 +23,18 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--live", action="store_true", help="let a text head run its embedder for missing vectors")
     add("--server", metavar="URL", help="an OpenAI-compatible server for that; implies --live")
+    add("--embedder", metavar="MODEL", help="run this in place of the head's own; implies --live")
 
 
 def connect_text_heads(model: Any, args: argparse.Namespace) -> None:
     """Applies the options of `add_text_options`."""
     from radzoo.nn import TextHead
 
+    if not (args.live or args.server or args.embedder):
+        return
     for part in model.modules():
-        if isinstance(part, TextHead) and (args.live or args.server):
-            part.connect(args.server)
+        if isinstance(part, TextHead):
+            part.connect(args.server, args.embedder)
 
 
 def look_in_working_folder() -> None:

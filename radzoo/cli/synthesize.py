@@ -43,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--oracle-model", metavar="MODEL", help="another model for the Oracle")
     add("--oracle-server", metavar="URL", help="another server for the Oracle")
     add("--temperature", type=float, help="the Learner's (default: 0.7)")
+    add("--reasoning-tokens", type=int, metavar="N", help="room to think in a reply (default: 0)")
     add("--workers", type=int, help=f"tasks in the loop at once (default: {_CHAT_WORKERS})")
     add("--timeout", type=float, metavar="SECONDS", help="for one request (default: 120)")
     add("--retries", type=int, help="further tries after a request fails (default: 4)")
@@ -120,9 +121,9 @@ def _loop(args: argparse.Namespace) -> Loop:
     )
     reads = args.oracle or ("chat" if oracle_chats else "reader")
     if "chat" not in (writes, reads):
-        _refuse(args, "without a chat model", "model", "server")
-    patience = _given(args, "timeout", "retries")
-    chat = make_chat(args.model or DEFAULT_CHAT, args.server, **patience)
+        _refuse(args, "without a chat model", "model", "server", "reasoning_tokens")
+    options = _given(args, "timeout", "retries", "reasoning_tokens")
+    chat = make_chat(args.model or DEFAULT_CHAT, args.server, **options)
 
     learner: Learner
     if writes == "chat":
@@ -136,7 +137,7 @@ def _loop(args: argparse.Namespace) -> Loop:
     if reads == "chat":
         if args.oracle_model or args.oracle_server:
             server = args.oracle_server or args.server
-            chat = make_chat(args.oracle_model or chat.model, server, **patience)
+            chat = make_chat(args.oracle_model or chat.model, server, **options)
         oracle = ChatOracle(chat)
     else:
         _refuse(args, "unless the Oracle is chat", "oracle_model", "oracle_server")

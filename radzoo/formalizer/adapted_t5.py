@@ -45,7 +45,8 @@ class AdaptedT5(nn.Module):
         logging.set_verbosity_error()  # it would report the decoder's weights as unused
         try:
             with torch.inference_mode(False):
-                tokenizer, model = Pretrained(self.base, "AutoModelForTextEncoding", "cpu").load()
+                base = Pretrained.transformer(self.base, "AutoModelForTextEncoding", "cpu")
+                tokenizer, model = base.load()
         finally:
             logging.set_verbosity(verbosity)
         blocks = model.encoder.block[-len(self.adapters) // len(self.shapes) :]

@@ -3,21 +3,25 @@
 from __future__ import annotations
 
 import math
+import re
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from queue import SimpleQueue
 from threading import Lock
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from radzoo.language.cache import Cache, digest
-from radzoo.language.errors import TooLongError
-from radzoo.language.pretrained import Pretrained
+from radzoo.language.errors import BadRequestError, NoAnswerError, TooLongError
+from radzoo.language.pretrained import Pretrained, context_length
 from radzoo.language.server import RETRIES, TIMEOUT, Server
 
 DEFAULT_CHAT = "Qwen/Qwen3-4B-Instruct-2507"
 BATCH_SIZE = 16
+
+_UNSUPPORTED = re.compile(r"unsupported|not (be )?(support|permit|allow)|unrecogni|unknown", re.I)
 
 
 class Message(TypedDict):
@@ -48,6 +52,32 @@ class Request:
             raise ValueError("a request needs a message, max_tokens >= 1 and temperature >= 0")
 
 
+class Completion(NamedTuple):
+    """A model's turn.
+
+    Attributes:
+        text: What it wrote, which may begin with thoughts between `<think>` and `</think>`.
+        finish_reason: Why it ended, in OpenAI's words: "stop", "length", "content_filter", ...
+        thought_apart: Whether it also spent tokens on thoughts that the text does not open.
+    """
+
+    text: str
+    finish_reason: str | None
+    thought_apart: bool = False
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether there is no answer to use. A model that chose to say nothing has answered."""
+        if self.thought_apart or "<think>" in self.text or "</think>" in self.text:
+            return self.finish_reason == "length" or not answer_of(self.text)
+        return not self.text.strip() and self.finish_reason != "stop"
+
+
+def answer_of(reply: str) -> str:
+    """A reply without the reasoning that some models put before it."""
+    return reply.rpartition("</think>")[2].partition("<think>")[0].strip()
+
+
 def make_chat(
     model: str = DEFAULT_CHAT,
     server: str | None = None,
@@ -55,6 +85,7 @@ def make_chat(
     device: str | None = None,
     timeout: float = TIMEOUT,
     retries: int = RETRIES,
+    reasoning_tokens: int = 0,
 ) -> Chat:
     """A chat model. Nothing is loaded or sent until a reply is missing from the cache.
 
@@ -64,12 +95,13 @@ def make_chat(
         device: Where a local model runs; by default on the accelerator, if there is one.
         timeout: Seconds to wait for a server.
         retries: Further tries after a request fails.
+        reasoning_tokens: Added to each request's `max_tokens`, for a model that thinks first.
     """
     if server is None:
-        return LocalChat(model, device)
+        return LocalChat(model, device, reasoning_tokens)
     if device:
         raise ValueError("device is for a local model; a server has its own settings")
-    return ServerChat(model, Server(server, timeout, retries))
+    return ServerChat(model, Server(server, timeout, retries), reasoning_tokens)
 
 
 class Chat(ABC):
@@ -77,10 +109,15 @@ class Chat(ABC):
 
     Attributes:
         model: The model's name.
+        reasoning_tokens: What is added to each request's `max_tokens`.
     """
 
-    def __init__(self, model: str) -> None:
-        self.model, self._cache = model, Cache()
+    def __init__(self, model: str, reasoning_tokens: int = 0) -> None:
+        if reasoning_tokens < 0:
+            raise ValueError(f"reasoning_tokens must be at least 0, not {reasoning_tokens}")
+        self.model = model
+        self.reasoning_tokens = reasoning_tokens
+        self._cache = Cache()
 
     def reply(
         self,
@@ -109,20 +146,22 @@ class Chat(ABC):
         return self.complete([Request(messages, float(temperature), s, max_tokens) for s in seeds])
 
     def complete(self, requests: Sequence[Request]) -> list[str]:
-        """Each request's reply. Those that are not in the cache run side by side."""
+        """Each request's reply. Those that are not in the cache run side by side.
+
+        Raises:
+            NoAnswerError: A turn ended before its answer did. It is not cached.
+        """
+        requests = [replace(r, max_tokens=r.max_tokens + self.reasoning_tokens) for r in requests]
         keys = self._keys(requests)
         found = zip(keys, self._cache.get(keys), strict=True)
-        replies = {key: value.decode() for key, value in found if value is not None}
+        # Release 0.2.0 cached replies that hold no answer.
+        replies = {key: text for key, value in found if answer_of(text := (value or b"").decode())}
         missing = {
             k: request for k, request in zip(keys, requests, strict=True) if k not in replies
         }
         for start in range(0, len(missing), BATCH_SIZE):
             batch = list(missing)[start : start + BATCH_SIZE]
-            asked = [missing[key] for key in batch]
-            # JSON can carry half a surrogate pair, which no UTF-8 file can.
-            values = [text.encode(errors="replace") for text in self._complete(asked)]
-            self._cache.put(dict(zip(self._keys(asked), values, strict=True)))
-            replies.update(zip(batch, map(bytes.decode, values), strict=True))
+            replies.update(zip(batch, self._fetch([missing[key] for key in batch]), strict=True))
         return [replies[key] for key in keys]
 
     @property
@@ -131,8 +170,29 @@ class Chat(ABC):
         """Everything but the request that changes a reply, as a JSON value."""
 
     @abstractmethod
-    def _complete(self, requests: list[Request]) -> list[str]:
-        """The model's replies."""
+    def _complete(self, requests: list[Request]) -> list[Completion]:
+        """The model's turns, one for each request."""
+
+    def _fetch(self, requests: list[Request]) -> list[str]:
+        """New replies. The answers among them are cached, even if another one is an error."""
+        turns = self._complete(requests)
+        # JSON can carry half a surrogate pair, which no UTF-8 file can.
+        values = [turn.text.encode(errors="replace") for turn in turns]
+        results = zip(self._keys(requests), turns, values, strict=True)
+        self._cache.put({k: v for k, turn, v in results if v.strip() and not turn.unfinished})
+        for request, turn in zip(requests, turns, strict=True):
+            if turn.unfinished:
+                raise NoAnswerError(self._why_no_answer(request, turn))
+        return [value.decode() for value in values]
+
+    def _why_no_answer(self, request: Request, turn: Completion) -> str:
+        message = f"{self.model} ended with finish_reason {turn.finish_reason!r} and no full answer"
+        if turn.finish_reason not in ("length", None):
+            return message
+        return (
+            f"{message} in {request.max_tokens:,} tokens. Give a reasoning model room to think: "
+            f"raise --reasoning-tokens (reasoning_tokens in Python), now {self.reasoning_tokens:,}"
+        )
 
     def _keys(self, requests: Sequence[Request]) -> list[str]:
         identity = digest("chat", self.identity)
@@ -142,20 +202,21 @@ class Chat(ABC):
 class LocalChat(Chat):
     """A transformers model in this process. Requests that wait for it share its next batch."""
 
-    def __init__(self, model: str, device: str | None = None) -> None:
-        super().__init__(model)
-        self._pretrained = Pretrained(model, "AutoModelForCausalLM", device)
-        self._waiting: SimpleQueue[tuple[list[int], Request, Future[str]]] = SimpleQueue()
-        self._running, self._tokenizing = Lock(), Lock()
+    def __init__(self, model: str, device: str | None = None, reasoning_tokens: int = 0) -> None:
+        super().__init__(model, reasoning_tokens)
+        self._pretrained = Pretrained.transformer(model, "AutoModelForCausalLM", device)
+        self._waiting: SimpleQueue[tuple[list[int], Request, Future[Completion]]] = SimpleQueue()
+        self._running = Lock()
+        self._tokenizing = Lock()
 
     @property
     def identity(self) -> object:
         """The version of the model's files."""
         return self._pretrained.version
 
-    def _complete(self, requests: list[Request]) -> list[str]:
+    def _complete(self, requests: list[Request]) -> list[Completion]:
         with self._tokenizing:
-            jobs = [(self._tokens(request), request, Future[str]()) for request in requests]
+            jobs = [(self._tokens(request), request, Future[Completion]()) for request in requests]
         for job in jobs:
             self._waiting.put(job)
         with self._running:
@@ -164,16 +225,17 @@ class LocalChat(Chat):
         return [reply.result() for *_, reply in jobs]
 
     def _tokens(self, request: Request) -> list[int]:
-        tokenizer, _ = self._pretrained.load()
+        tokenizer, network = self._pretrained.load()
+        context = context_length(tokenizer, network)
         if tokenizer.chat_template is None:
             raise ValueError(f"{self.model} is not a chat model: it has no chat template")
         tokens = tokenizer.apply_chat_template(
             request.messages, add_generation_prompt=True, return_dict=False
         )
-        if len(tokens) + request.max_tokens > self._pretrained.context:
+        if len(tokens) + request.max_tokens > context:
             raise TooLongError(
                 f"a prompt of {len(tokens)} tokens and a reply of {request.max_tokens} are more "
-                f"than the {self._pretrained.context} that {self.model} reads"
+                f"than the {context} that {self.model} reads"
             )
         return tokens
 
@@ -183,39 +245,70 @@ class LocalChat(Chat):
         jobs = [self._waiting.get() for _ in range(min(BATCH_SIZE, self._waiting.qsize()))]
         prompts, requests, replies = zip(*jobs, strict=True)
         try:
-            texts = generate(*self._pretrained.load(), prompts, requests)
+            turns = generate(*self._pretrained.load(), prompts, requests)
         except BaseException as error:  # each waiting thread raises it
             for reply in replies:
                 reply.set_exception(error)
             raise
-        for reply, text in zip(replies, texts, strict=True):
-            reply.set_result(text)
+        for reply, turn in zip(replies, turns, strict=True):
+            reply.set_result(Completion(*turn))
 
 
 class ServerChat(Chat):
     """A model behind an OpenAI-compatible server."""
 
-    def __init__(self, model: str, server: Server) -> None:
-        super().__init__(model)
+    def __init__(self, model: str, server: Server, reasoning_tokens: int = 0) -> None:
+        super().__init__(model, reasoning_tokens)
         self._server = server
+        self._refused: set[str] = set()
 
     @property
     def identity(self) -> object:
         """The server's address, and its name for the model."""
         return self._server.address, self.model
 
-    def _complete(self, requests: list[Request]) -> list[str]:
+    def _complete(self, requests: list[Request]) -> list[Completion]:
         # Servers disagree about `n`, so each sample is a request of its own.
         with ThreadPoolExecutor(len(requests)) as pool:
             return list(pool.map(self._ask, requests))
 
-    def _ask(self, request: Request) -> str:
-        body = {"model": self.model, "top_p": 1.0, **asdict(request)}
-        return self._server.post("/chat/completions", body, _content)
+    def _ask(self, request: Request) -> Completion:
+        """One request, sent again without each parameter that the server turns out to refuse."""
+        while True:
+            body = {"model": self.model, "top_p": 1.0, **asdict(request)}
+            body = {name: value for name, value in body.items() if name not in self._refused}
+            # Ollama reads only the old name, and OpenAI's newer models only the new one.
+            if "max_tokens" not in body:
+                body["max_completion_tokens"] = request.max_tokens
+            try:
+                return self._server.post("/chat/completions", body, _completion)
+            except BadRequestError as error:
+                name = _refused_parameter(str(error), body)
+                if name is None:
+                    raise
+            self._refused.add(name)
+            if name in ("temperature", "seed"):
+                warnings.warn(f"{self.model} takes no {name}, and uses its own", stacklevel=1)
 
 
-def _content(reply: Any) -> str:
-    content = reply["choices"][0]["message"]["content"]
+def _refused_parameter(refusal: str, body: dict[str, Any]) -> str | None:
+    """Which parameter of a request, of those that it can do without, a server does not support."""
+    words = set(re.findall(r"\w+", refusal))
+    if "max_tokens" in body and words & {"max_tokens", "max_completion_tokens"}:
+        return "max_tokens"
+    named = [name for name in ("top_p", "temperature", "seed") if name in body and name in words]
+    return named[0] if named and _UNSUPPORTED.search(refusal) else None
+
+
+def _completion(reply: Any) -> Completion:
+    choice = dict(reply["choices"][0])
+    message = dict(choice["message"])
+    content = message.get("content")
     if not isinstance(content, str | None):
         raise TypeError("the content is not text")
-    return content or ""
+    counts = dict(dict(reply.get("usage") or {}).get("completion_tokens_details") or {})
+    # A null in place of the content is how some servers report thoughts that they keep back.
+    thoughts = [message.get("reasoning"), message.get("reasoning_content"), content is None]
+    thought_apart = any(thoughts) or bool(counts.get("reasoning_tokens"))
+    finish_reason = "refusal" if message.get("refusal") else choice.get("finish_reason")
+    return Completion(content or "", finish_reason, thought_apart)

@@ -1,4 +1,4 @@
-"""Text embedders: a transformers model in this process, or a model behind a server."""
+"""Text embedders: a sentence-transformers model in this process, or a model behind a server."""
 
 from __future__ import annotations
 
@@ -6,8 +6,7 @@ import textwrap
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,12 +16,11 @@ from radzoo.language.errors import TooLongError
 from radzoo.language.pretrained import Pretrained
 from radzoo.language.server import RETRIES, TIMEOUT, Server
 
-if TYPE_CHECKING:
-    from radzoo.language.pooling import Pooling
-
 Vectors = NDArray[np.float32]
 
 DEFAULT_EMBEDDER = "Qwen/Qwen3-Embedding-4B"
+PAPER_EMBEDDER = "qwen3-embedding:4b"
+"""Ollama's 4-bit build of that model, which made the vectors of the paper's task sets."""
 BATCH_SIZE = 32
 
 
@@ -66,7 +64,9 @@ class Embedder(ABC):
     def __init__(self, model: str, dimensions: int | None = None) -> None:
         if dimensions is not None and dimensions < 1:
             raise ValueError(f"dimensions must be at least 1, not {dimensions}")
-        self.model, self.dimensions, self._cache = model, dimensions, Cache()
+        self.model = model
+        self.dimensions = dimensions
+        self._cache = Cache()
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A `[B, d]` array: each text's vector, cut to `dimensions` and then normalised."""
@@ -110,49 +110,30 @@ class Embedder(ABC):
 
 
 class LocalEmbedder(Embedder):
-    """A transformers model in this process. See `make_embedder`."""
+    """A model that sentence-transformers runs in this process. See `make_embedder`."""
 
     def __init__(
         self, model: str, dimensions: int | None, truncate: bool, device: str | None
     ) -> None:
         super().__init__(model, dimensions)
-        self._pretrained, self._truncate = Pretrained(model, "AutoModel", device), truncate
+        self._pretrained = Pretrained.sentence_transformer(model, device)
+        self._truncate = truncate
 
     @property
     def identity(self) -> object:
         """The version of the model's files, and whether long texts are cut."""
         return self._pretrained.version, self._truncate
 
-    @cached_property
-    def _pooling(self) -> Pooling:
-        from radzoo.language.pooling import Pooling
-
-        return Pooling.of(self._pretrained)
-
     def _embed(self, texts: list[str]) -> Vectors:
-        import torch
-
-        (tokenizer, network), limit = self._pretrained.load(), self._pooling.max_tokens
-        inputs = tokenizer(
-            [text.lower() for text in texts] if self._pooling.lower_case else texts,
-            padding=True,
-            padding_side="right",  # so that padding moves no token's position
-            truncation=self._truncate,
-            max_length=limit if self._truncate else None,
-            return_attention_mask=True,
-            return_tensors="pt",
-            verbose=False,
-        )
-        mask = inputs["attention_mask"]
-        if mask.shape[1] > limit:
-            longest = textwrap.shorten(texts[int(mask.sum(1).argmax())], 60)
+        tokenizer, network = self._pretrained.load()
+        lengths = [len(tokens) for tokens in tokenizer(texts, verbose=False)["input_ids"]]
+        if max(lengths) > network.max_seq_length and not self._truncate:
+            longest = textwrap.shorten(texts[int(np.argmax(lengths))], 60)
             raise TooLongError(
-                f"{longest!r} has {mask.shape[1]} tokens, and {self.model} reads {limit}; "
-                "shorten it, or set truncate to embed its start"
+                f"{longest!r} has {max(lengths)} tokens, and {self.model} reads "
+                f"{network.max_seq_length}; shorten it, or set truncate to embed its start"
             )
-        with torch.inference_mode():
-            states = network(**inputs.to(network.device)).last_hidden_state
-            return self._pooling(states.float().cpu(), mask).numpy()
+        return network.encode(texts, prompt="", batch_size=BATCH_SIZE, show_progress_bar=False)
 
 
 class ServerEmbedder(Embedder):

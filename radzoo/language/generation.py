@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 
 def generate(
     tokenizer: Any, network: Any, prompts: Sequence[list[int]], requests: Sequence[Request]
-) -> list[str]:
-    """Continues each tokenised prompt. Torch's global generator is neither read nor moved."""
+) -> list[tuple[str, str]]:
+    """Continues each tokenised prompt. Torch's global generator is neither read nor moved.
+
+    Returns:
+        Each reply's text, and why it ended: "stop" or "length".
+    """
     inputs = tokenizer.pad({"input_ids": list(prompts)}, padding_side="left", return_tensors="pt")
     start = inputs["input_ids"].shape[1]
     limits = torch.tensor([request.max_tokens for request in requests], device=network.device)
@@ -38,7 +42,14 @@ def generate(
         stopping_criteria=[lambda so_far, *_, **__: so_far.shape[1] - start >= limits],
         pad_token_id=tokenizer.pad_token_id,
     )
-    return [
-        tokenizer.decode(row[start : start + request.max_tokens], skip_special_tokens=True)
-        for row, request in zip(tokens, requests, strict=True)
-    ]
+    end_tokens = network.generation_config.eos_token_id
+    ends = torch.tensor(-1 if end_tokens is None else end_tokens)
+    turns = []
+    for prompt, row, request in zip(prompts, tokens.cpu(), requests, strict=True):
+        reply = row[start : start + request.max_tokens]
+        text = tokenizer.decode(reply, skip_special_tokens=True)
+        # Some chat templates open the model's thoughts for it.
+        if tokenizer.decode(prompt).rstrip().endswith("<think>"):
+            text = f"<think>{text}"
+        turns.append((text, "stop" if torch.isin(reply, ends).any() else "length"))
+    return turns

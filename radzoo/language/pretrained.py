@@ -1,26 +1,44 @@
-"""A transformers model, by its name on the Hugging Face Hub or its folder, loaded on first use."""
+"""A model by its name on the Hugging Face Hub or its folder, loaded on first use."""
 
-import json
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from radzoo.extras import require
-from radzoo.storage import read_text
+
+_MODEL_FILES = (".json", ".safetensors", ".bin", ".jinja", ".model", ".txt")
 
 
 class Pretrained:
-    """A tokenizer and a network. No code or pickle from the model's files is ever run.
+    """A tokenizer and a network. No code from the model's files is ever run.
 
     Args:
         name: A name on the Hub, or a folder.
-        auto_class: The transformers class that builds the network.
+        read: Maps the name, and options for `from_pretrained`, to the tokenizer and the network.
         device: Where the network runs; by default on the accelerator, if there is one.
     """
 
-    def __init__(self, name: str, auto_class: str, device: str | None = None) -> None:
-        self.name, self._auto_class, self._device = name, auto_class, device
+    def __init__(
+        self, name: str, read: Callable[..., tuple[Any, Any]], device: str | None = None
+    ) -> None:
+        self.name = name
+        self._read = read
+        self._device = device
         self._loaded: tuple[Any, Any] | None = None
         self._version: object = None
+
+    @classmethod
+    def transformer(cls, name: str, auto_class: str, device: str | None = None) -> Pretrained:
+        """A network that the named `Auto` class of transformers builds."""
+        return cls(name, partial(_read_transformer, auto_class), device)
+
+    @classmethod
+    def sentence_transformer(cls, name: str, device: str | None = None) -> Pretrained:
+        """A `SentenceTransformer`, which maps bare text to one vector."""
+        return cls(name, _read_sentence_transformer, device)
 
     @property
     def version(self) -> object:
@@ -30,67 +48,81 @@ class Pretrained:
     def load(self) -> tuple[Any, Any]:
         """The tokenizer, and the network in eval mode."""
         if self._loaded is None:
-            self._loaded = self._read()
+            self._loaded = self._load()
             self._version = self._version_on_disk()
         return self._loaded
 
-    @property
-    def context(self) -> int:
-        """The most tokens that the model reads."""
-        tokenizer, network = self.load()
-        positions = getattr(network.config, "max_position_embeddings", None)
-        return int(min(tokenizer.model_max_length, positions or tokenizer.model_max_length))
-
-    def settings(self, filename: str) -> Any:
-        """One of the model's JSON files, or None if it has no such file."""
-        path = require("transformers", "language").utils.cached_file(
-            self.name, filename, _raise_exceptions_for_missing_entries=False
-        )
-        return None if path is None else json.loads(read_text(path))
-
-    def _read(self) -> tuple[Any, Any]:
+    def _load(self) -> tuple[Any, Any]:
         import torch
 
-        transformers = require("transformers", "language")
+        logging = require("transformers", "language").logging
         device = torch.device(self._device or torch.accelerator.current_accelerator(True) or "cpu")
+        # Most CPUs emulate half precision, slowly.
+        dtype = torch.float32 if device.type == "cpu" else "auto"
         # Reading weights from disk needs no bar. Downloads keep theirs, which the Hub draws.
-        hook = transformers.logging.set_tqdm_hook(_without_a_bar)
+        hook = logging.set_tqdm_hook(_without_a_bar)
         try:
-            network = getattr(transformers, self._auto_class).from_pretrained(
-                self.name,
-                # Most CPUs emulate half precision, slowly.
-                dtype=torch.float32 if device.type == "cpu" else "auto",
-                use_safetensors=True,
-                trust_remote_code=False,
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                self.name, trust_remote_code=False
-            )
+            tokenizer, network = self._read(self.name, dtype=dtype, use_safetensors=True)
+        except ImportError:  # a missing extra is also a ValueError
+            raise
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot load {self.name}: {' '.join(str(error).split())}") from error
         finally:
-            transformers.logging.set_tqdm_hook(hook)
+            logging.set_tqdm_hook(hook)
         if tokenizer.pad_token is None:
             tokenizer.pad_token = tokenizer.eos_token
         return tokenizer, network.to(device).eval()
 
     def _version_on_disk(self) -> object:
-        folder = Path(self.name).absolute()
-        if folder.is_dir():
-            files = [(str(f), f.stat()) for f in sorted(folder.rglob("*")) if _is_model_file(f)]
-            return [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
-        hub = require("huggingface_hub", "language")
-        try:
-            config = hub.try_to_load_from_cache(self.name, "config.json")
-        except ValueError:
-            raise ValueError(f"{self.name!r} is neither a folder nor a name on the Hub") from None
-        # A snapshot's folder is named after its commit.
-        return self.name, Path(config).parent.name if isinstance(config, str) else None
+        folder = _folder_of(self.name)
+        if folder is None or not Path(self.name).is_dir():
+            return self.name, folder and folder.name  # a snapshot is named after its commit
+        files = [(str(f), f.stat()) for f in sorted(folder.rglob("*")) if f.suffix in _MODEL_FILES]
+        return [(name, stat.st_size, stat.st_mtime_ns) for name, stat in files]
+
+
+def context_length(tokenizer: Any, network: Any) -> int:
+    """The most tokens that a transformers model reads."""
+    positions = getattr(network.config, "max_position_embeddings", None)
+    return int(min(tokenizer.model_max_length, positions or tokenizer.model_max_length))
+
+
+def _read_transformer(auto_class: str, name: str, **options: Any) -> tuple[Any, Any]:
+    transformers = require("transformers", "language")
+    builder = getattr(transformers, auto_class)
+    network = builder.from_pretrained(name, trust_remote_code=False, **options)
+    return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False), network
+
+
+def _read_sentence_transformer(name: str, **options: Any) -> tuple[Any, Any]:
+    network = require("sentence_transformers", "language").SentenceTransformer(
+        name,
+        device="cpu",
+        trust_remote_code=False,
+        local_files_only=Path(name).is_dir(),  # or it asks the Hub about the folder's name
+        model_kwargs=options,
+        processor_kwargs={"padding_side": "right"},  # so that padding moves no token's position
+    )
+    folder = _folder_of(name)
+    if folder is not None and not (folder / "modules.json").exists():
+        # Left to guess, the library puts text in a chat template, and may average a decoder.
+        network[0].modality_config.pop("message", None)
+        if any(getattr(layer, "is_causal", False) for layer in network.modules()):
+            network[1].pooling_mode = "lasttoken"
+    return network.tokenizer, network
+
+
+def _folder_of(name: str) -> Path | None:
+    """Where a model's files are, or None if they have not been downloaded."""
+    if Path(name).is_dir():
+        return Path(name).absolute()
+    hub = require("huggingface_hub", "language")
+    try:
+        config = hub.try_to_load_from_cache(name, "config.json")
+    except ValueError:
+        raise ValueError(f"{name!r} is neither a folder nor a name on the Hub") from None
+    return Path(config).parent if isinstance(config, str) else None
 
 
 def _without_a_bar(tqdm: Any, arguments: Any, options: dict[str, Any]) -> Any:
     return tqdm(*arguments, **options | {"disable": True})
-
-
-def _is_model_file(path: Path) -> bool:
-    return path.suffix in (".json", ".safetensors", ".jinja", ".model", ".txt")

@@ -10,15 +10,17 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
-        self.server.keys.append(self.headers["Authorization"])
+        self.server.headers.append(self.headers)
         answer = self.server.answer(body)
         if answer is None:
             return
         if isinstance(answer, str):
-            answer = {"choices": [{"message": {"content": answer}}]}
+            answer = {"choices": [{"message": {"content": answer}, "finish_reason": "stop"}]}
         status, payload = answer if isinstance(answer, tuple) else (200, answer)
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
+        if status == 307:
+            self.send_header("Location", payload)
         self.send_header("retry-after-ms", "1")
         self.end_headers()
         self.wfile.write(payload if isinstance(payload, bytes) else json.dumps(payload).encode())
@@ -34,7 +36,7 @@ def server():
     pytest.importorskip("openai")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as httpd:
         httpd.url = f"http://127.0.0.1:{httpd.server_port}/v1"
-        httpd.requests, httpd.keys = [], []
+        httpd.requests, httpd.headers = [], []
         threading.Thread(target=httpd.serve_forever, args=(0.01,), daemon=True).start()
         yield httpd
         httpd.shutdown()

@@ -21,10 +21,13 @@ def states_alone(folder, text):
 
 
 def configure(folder, pooling, kinds=("Transformer", "Pooling", "Normalize")):
-    modules = [{"type": f"sentence_transformers.models.{kind}", "path": kind} for kind in kinds]
+    modules = [
+        {"type": f"sentence_transformers.models.{kind}", "path": kind if i else "", "name": str(i)}
+        for i, kind in enumerate(kinds)
+    ]
     (folder / "modules.json").write_text(json.dumps(modules))
     (folder / "Pooling").mkdir(exist_ok=True)
-    (folder / "Pooling/config.json").write_text(json.dumps(pooling))
+    (folder / "Pooling/config.json").write_text(json.dumps({"embedding_dimension": 32} | pooling))
 
 
 @pytest.mark.parametrize(
@@ -71,15 +74,22 @@ def test_mistakes_are_named(tiny_qwen3):
             make_embedder(str(tiny_qwen3)).embed(texts)
     with pytest.raises(ValueError, match="neither a folder nor"):
         make_embedder(str(tiny_qwen3 / "missing")).embed(["a"])
-    configure(tiny_qwen3, {"pooling_mode": "mean"}, ["Transformer", "Pooling", "Dense"])
-    with pytest.raises(ValueError, match="Dense"):
-        make_embedder(str(tiny_qwen3)).embed(["a"])
+
+
+def test_a_bare_decoder_pools_its_last_token_whatever_its_class(tiny_qwen3):
+    config = json.loads((tiny_qwen3 / "config.json").read_text())
+    (tiny_qwen3 / "config.json").write_text(json.dumps(config | {"architectures": ["Qwen3Model"]}))
+    (vector,) = make_embedder(str(tiny_qwen3)).embed(TEXTS[:1])
+    np.testing.assert_allclose(vector, unit(states_alone(tiny_qwen3, TEXTS[0])[-1]), atol=1e-5)
 
 
 def test_code_in_a_model_folder_never_runs(tiny_qwen3, tmp_path):
     (tiny_qwen3 / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
     config = {"model_type": "own", "auto_map": {"AutoConfig": "own.C", "AutoModel": "own.M"}}
     (tiny_qwen3 / "config.json").write_text(json.dumps(config))
+    with pytest.raises(ValueError, match="cannot load"):
+        make_embedder(str(tiny_qwen3)).embed(["a"])
+    (tiny_qwen3 / "modules.json").write_text('[{"type": "own.M", "path": "", "name": "0"}]')
     with pytest.raises(ValueError, match="cannot load"):
         make_embedder(str(tiny_qwen3)).embed(["a"])
     assert not (tmp_path / "ran").exists()

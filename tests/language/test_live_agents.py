@@ -15,9 +15,15 @@ def test_released_text_agents_take_typed_text_through_a_server(radzoo_cli, serve
 
     server.answer = answer
     radzoo_cli("play", "go to 1, then go to 2", "--model", model, "--server", server.url)
-    assert {request["model"] for request in server.requests} == {"Qwen/Qwen3-Embedding-4B"}
+    assert {request["model"] for request in server.requests} == {"qwen3-embedding:4b"}
     embedded = {text for request in server.requests for text in request["input"]}
-    assert embedded == {"go to 1, then go to 2", "Go to token 2."}
+    assert embedded == {'"go to 1, then go to 2"', '"Go to token 2."'}
+
+
+def test_another_embedder_runs_only_when_it_is_named(radzoo_cli, tiny_embedder):
+    play = ["play", "go to 1", "--model", "ppo-qwen3-v1"]
+    assert "ollama pull qwen3-embedding:4b" in radzoo_cli(*play, "--live", fails=True)
+    radzoo_cli(*play, "--embedder", tiny_embedder)
 
 
 def test_the_text_config_embeds_a_set_that_has_only_instructions(radzoo_cli, tiny_embedder):

@@ -35,7 +35,7 @@ def write(tmp_path, monkeypatch):
 def convert(source, target, overwrite=False):
     options = {"file": source, "to": target, "overwrite": overwrite, "embedder": None}
     import_paper.run(types.SimpleNamespace(**options))
-    assert TaskSet.read(target).rows[0].extras == {"embedder": "Qwen/Qwen3-Embedding-4B"}
+    assert TaskSet.read(target).rows[0].extras == {"embedder": "qwen3-embedding:4b"}
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,10 @@ from threading import Lock
 from typing import Any
 
 from radzoo.extras import MissingExtraError
-from radzoo.language.chat import Chat
+from radzoo.language.chat import Chat, answer_of
 from radzoo.language.synthesis import prompts
 from radzoo.language.synthesis.loop import UnreadableError
 from radzoo.language.synthesis.notation import read_machine
-from radzoo.language.synthesis.replies import answer_of
 from radzoo.tasks import Task, english
 from radzoo.tasks.alphabet import Alphabet
 

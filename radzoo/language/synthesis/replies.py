@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from radzoo.language.chat import answer_of
 from radzoo.tasks import Task
 
 _QUOTES = {'"': '"', "“": "”", "'": "'", "`": "`"}
@@ -27,11 +28,6 @@ _ENGLISH = frozenset(
     this through time to touch touching travel twice unless until up visit visiting walk way when
     while with without you your""".split()  # noqa: SIM905
 )
-
-
-def answer_of(reply: str) -> str:
-    """A reply without the reasoning that some models put before it."""
-    return reply.rpartition("</think>")[2].strip()
 
 
 def instruction_of(reply: str) -> str:
