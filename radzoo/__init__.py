@@ -9,14 +9,15 @@ from radzoo.importing import on_first_use
 
 if TYPE_CHECKING:
     from radzoo.adapters.gymnasium import TaskWrapper
-    from radzoo.tasks import Task, TaskSet
+    from radzoo.tasks import RewardMachine, Task, TaskSet
     from radzoo.zoo.cards import list_models
     from radzoo.zoo.loading import load
 
-__all__ = ["Task", "TaskSet", "TaskWrapper", "list_models", "load"]
+__all__ = ["RewardMachine", "Task", "TaskSet", "TaskWrapper", "list_models", "load"]
 __version__ = "0.2.0"
 
 _HOMES = {
+    "RewardMachine": "radzoo.tasks",
     "Task": "radzoo.tasks",
     "TaskSet": "radzoo.tasks",
     "TaskWrapper": "radzoo.adapters.gymnasium",

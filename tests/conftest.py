@@ -22,6 +22,7 @@ def paper_data():
 def _own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("RADZOO_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
 
 
 @pytest.fixture(scope="session")

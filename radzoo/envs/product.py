@@ -8,26 +8,42 @@ from numpy.typing import NDArray
 from radzoo.envs.world import World
 from radzoo.tasks.alphabet import require_same
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.task import Task
+from radzoo.tasks.compound import Goal
+from radzoo.tasks.rewards import Rewards
+from radzoo.tasks.tracker import Labels, Tracker
 
 
-class Outcome(NamedTuple):
-    """What one step did in each copy."""
+class Step(NamedTuple):
+    """What one step did in each copy.
 
-    symbols: Indices
-    reward: NDArray[np.int8]
+    Attributes:
+        labels: What it carried.
+        rewards: What it paid.
+        terminated: Whether the task or the world has ended the episode.
+        truncated: Whether time ran out first.
+        success: Whether the task is achieved.
+        violation: Whether it has failed.
+        marks: +1 for an accepting visit of an endless task, and -1 for a break of its stay.
+    """
+
+    labels: Labels
+    rewards: NDArray[np.float32]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
+    success: NDArray[np.bool_]
+    violation: NDArray[np.bool_]
+    marks: NDArray[np.int64]
 
 
 class Product:
-    """Copies of a world, each pursuing a task. Achieving it pays +1, and failing it -1.
+    """Copies of a world, each pursuing a task.
 
     Args:
         world: The world.
         tasks: The pool that episodes draw their tasks from, uniformly.
         count: The number of copies.
         seed: Seeds the maps and the draws.
+        rewards: What steps pay.
 
     Attributes:
         batch: The pool, followed by any tasks still under way from an earlier pool.
@@ -36,21 +52,32 @@ class Product:
     """
 
     batch: TaskBatch
+    tracker: Tracker
 
-    def __init__(self, world: World, tasks: TaskBatch, count: int, seed: Any = None) -> None:
+    def __init__(
+        self,
+        world: World,
+        tasks: TaskBatch,
+        count: int,
+        seed: Any = None,
+        rewards: Rewards | None = None,
+    ) -> None:
+        self.rewards = rewards
         self.world, self.copies = world, world.start(count)
         self.rng = np.random.default_rng(seed)
         self.states, self.steps = np.zeros(count, np.int64), np.zeros(count, np.int64)
         self._adopt(tasks)
+        self._track(tasks)
         self.reset(np.arange(count))
 
     def draw_from(self, tasks: TaskBatch) -> None:
         """Changes the pool. Episodes under way keep their tasks."""
-        if tasks is self._pool:
+        if tasks is self.batch:
             return
         ongoing, states = self.batch.holding(self.states)
         self._adopt(tasks)
-        self.batch, self.states = TaskBatch.join([tasks, ongoing]), states + len(tasks.outcomes)
+        self._track(TaskBatch.join([tasks, ongoing]))
+        self.states = states + len(tasks.outcomes)
 
     def reset(self, which: Indices, tasks: Indices | None = None) -> None:
         """Starts new episodes in some copies, on drawn tasks or on these ones of the pool."""
@@ -62,19 +89,31 @@ class Product:
             self.states[which] = self.batch.starts[tasks]
         self.steps[which] = 0
 
-    def step(self, actions: NDArray[Any]) -> Outcome:
+    def step(self, actions: NDArray[Any]) -> Step:
         """Acts in every copy. Copies that finish stay finished until they are reset."""
-        symbols = self.copies.step(actions)
-        self.states[:] = self.batch.successors[self.states, symbols]
+        labels = self.copies.step(actions)
+        progress = self.tracker.step(self.states, labels, self._context)
+        self.states[:] = progress.states
         self.steps += 1
-        reward = self.batch.outcomes[self.states]
-        terminated = (reward != 0) | self.copies.terminated
+        terminated = progress.terminal | self.copies.terminated
         truncated = ((self.steps >= self.world.max_steps) | self.copies.truncated) & ~terminated
-        return Outcome(symbols, reward, terminated, truncated)
+        violation = progress.terminal & ~progress.success
+        rewards = progress.rewards
+        if self.tracker.rewards.shaping:
+            rewards -= self.tracker.forfeit(self.states) * terminated
+        return Step(
+            labels,
+            rewards.astype(np.float32),
+            terminated,
+            truncated,
+            progress.success,
+            violation,
+            progress.marks,
+        )
 
-    def remaining(self) -> list[Task]:
+    def remaining(self) -> list[Goal]:
         """Each copy's remaining task."""
-        return [self.batch.remainder(state) for state in self.states]
+        return [self.tracker.remainder(state) for state in self.states.tolist()]
 
     def state_dict(self) -> dict[str, Any]:
         """Everything but the pool, as plain data."""
@@ -100,14 +139,23 @@ class Product:
         # A fixed pool stays the whole batch, as an encoder's rounding depends on the batch.
         inside = self.states.max() < len(pool.outcomes)
         if inside and pool.holding(self.states)[0].to_plain() == state["ongoing"]:
-            self.batch = pool
+            self._track(pool)
         else:
-            self.batch = TaskBatch.join([pool, TaskBatch.from_plain(state["ongoing"])])
+            ongoing = TaskBatch.from_plain(state["ongoing"], pool.machines.computed.values())
+            self._track(TaskBatch.join([pool, ongoing]))
             self.states = np.array(state["states"]) + len(pool.outcomes)
 
     def _adopt(self, tasks: TaskBatch) -> None:
         require_same(self.world.alphabet, tasks.alphabet)
-        starts = tasks.starts[tasks.sizes > 1]
+        starts = tasks.starts[tasks.playable]
         if not len(starts):
             raise ValueError("every task is achieved or failed from the start")
-        self._pool, self.batch, self._starts = tasks, tasks, starts
+        self._pool, self._starts = tasks, starts
+
+    def _track(self, batch: TaskBatch) -> None:
+        self.batch = batch
+        self.tracker = Tracker(self.world.alphabet, self.rewards)
+        self.tracker.add(batch)
+
+    def _context(self, copy: int) -> tuple[Any, dict[str, Any]]:
+        return self.copies.observe()[copy], {}

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.batch import Indices
+from radzoo.tasks.tracker import Labels
 
 
 class Copies(ABC):
@@ -27,8 +28,12 @@ class Copies(ABC):
         """Starts new episodes in some copies, and leaves the others alone."""
 
     @abstractmethod
-    def step(self, actions: NDArray[Any]) -> Indices:
-        """Acts in every copy. Returns each one's symbol, or the alphabet's size for none."""
+    def step(self, actions: NDArray[Any]) -> Labels:
+        """Acts in every copy, and returns what each step carries.
+
+        In an `exclusive` world that is int64 `[B]`, a symbol's place or the alphabet's size for
+        none. In any other it is bool `[B, names]`.
+        """
 
     @abstractmethod
     def observe(self) -> NDArray[Any]:
@@ -47,13 +52,17 @@ class World(ABC):
     """The settings of an environment that knows nothing of tasks.
 
     Attributes:
-        alphabet: The symbols that its steps can carry.
+        alphabet: The names that its steps can carry.
+        exclusive: Whether a step carries at most one of them.
+        label_sets: The only sets of names that can hold together, if the world declares them.
         observation_space: One copy's observations.
         action_space: One copy's actions: `Discrete` or a `Box`.
         max_steps: The length at which an episode is cut off.
     """
 
     alphabet: Alphabet
+    exclusive: bool = True
+    label_sets: tuple[frozenset[str], ...] | None = None
     observation_space: spaces.Box
     action_space: Any
     max_steps: int

@@ -9,6 +9,8 @@ from radzoo.tasks.letter_samplers import (
     RedemptionSampler,
 )
 from radzoo.tasks.metric import bisimulation_distance
+from radzoo.tasks.reward_machine import RewardMachine
+from radzoo.tasks.rewards import Rewards
 from radzoo.tasks.samplers import (
     MixedSampler,
     RADSampler,
@@ -30,6 +32,8 @@ __all__ = [
     "ReachAvoidSampler",
     "ReachSampler",
     "RedemptionSampler",
+    "RewardMachine",
+    "Rewards",
     "Row",
     "Sampler",
     "Task",

@@ -4,15 +4,19 @@ import operator
 import reprlib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache
 from itertools import islice
 from numbers import Integral
+from typing import Any
 
 Alphabet = tuple[str, ...]
 AlphabetLike = int | Iterable[str | int]
 Symbol = str | int | None
 """A name, an index into the alphabet, or None for a step with no symbol."""
+
+Label = Symbol | Set[str] | Sequence[str]
+"""What a step carries: one symbol or none, or the set of all the names that hold."""
 
 MAX_SYMBOLS = 1_000
 
@@ -31,17 +35,32 @@ def make_alphabet(names: AlphabetLike) -> Alphabet:
     return alphabet
 
 
-def column(alphabet: Alphabet, symbol: Symbol) -> int:
-    """The column of a transition table that `symbol` selects. The last is for no symbol."""
-    if symbol is None:
-        return len(alphabet)
-    if isinstance(symbol, str):
-        index = _columns(alphabet).get(unicodedata.normalize("NFC", symbol), -1)
-    else:
-        index = operator.index(symbol) if is_integer(symbol) else -1
-    if not 0 <= index < len(alphabet):
-        raise ValueError(f"unknown symbol {symbol!r}: the alphabet is {show(alphabet)}")
-    return index
+def column(alphabet: Alphabet, symbol: Label) -> int:
+    """The column of a transition table that a step selects. The last is for no symbol."""
+    return min(holding(alphabet, symbol, exclusive=True), default=len(alphabet))
+
+
+def holding(alphabet: Alphabet, label: Label, exclusive: bool = False) -> frozenset[int]:
+    """The places of the names that hold on a step. If `exclusive`, two at once are an error."""
+    if label is None:
+        return frozenset()
+    # A list of numbers could be places, or a flag for each name.
+    names = isinstance(label, list | tuple) and all(isinstance(name, str) for name in label)
+    if not names and not isinstance(label, Set):
+        return frozenset([_place(alphabet, label)])
+    places = frozenset(_place(alphabet, name) for name in label)  # type: ignore[union-attr]
+    if exclusive and len(places) > 1:
+        raise too_many_names(alphabet, places)
+    return places
+
+
+def too_many_names(alphabet: Alphabet, places: Iterable[int]) -> ValueError:
+    """The error for a step with several names, in a task over an alphabet."""
+    names = " and ".join(repr(alphabet[place]) for place in sorted(places))
+    return ValueError(
+        f"{names} hold on one step, but a task over an alphabet takes at most one: "
+        "make it with propositions= in place of alphabet="
+    )
 
 
 def require_same(expected: Alphabet, found: Alphabet) -> None:
@@ -70,6 +89,27 @@ def numbers_then_words(symbol: object) -> tuple[bool, int, str]:
     """The key that sorts symbols which come with no order: 2 before 10, and 10 before "a"."""
     name = str(symbol)
     return (False, int(name), "") if is_numeral(name) else (True, 0, name)
+
+
+def _place(alphabet: Alphabet, symbol: Any) -> int:
+    places = _columns(alphabet)
+    if isinstance(symbol, str):
+        place = places.get(unicodedata.normalize("NFC", symbol), -1)
+    elif is_integer(symbol):
+        place = operator.index(symbol)
+        looks_like_a_name = str(place) in places or (
+            0 <= place < len(alphabet) and all(map(is_numeral, alphabet))
+        )
+        if looks_like_a_name and places.get(str(place)) != place:
+            raise ValueError(
+                f"ambiguous symbol {place}: an integer could be a name or a place in the alphabet "
+                f"{show(alphabet)}. Give the name as text, such as {alphabet[0]!r}"
+            )
+    else:
+        place = -1
+    if not 0 <= place < len(alphabet):
+        raise ValueError(f"unknown symbol {symbol!r}: the alphabet is {show(alphabet)}")
+    return place
 
 
 def _name(symbol: object) -> str:

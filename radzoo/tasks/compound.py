@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from typing import Any, ClassVar
 
-from radzoo.tasks.alphabet import Alphabet, Symbol, require_same
-from radzoo.tasks.batch import as_task
-from radzoo.tasks.task import Task
+from radzoo.tasks.alphabet import Alphabet, AlphabetLike, Label, require_same
+from radzoo.tasks.specification import Specification
+from radzoo.tasks.task import Task, as_task
 
 MAX_DEPTH = 50
 
@@ -25,14 +25,19 @@ class Compound(ABC):
 
     __slots__ = ("_depth", "_hash", "_parts")
     _combine: ClassVar[Callable[[Any, Any], Any]]
+    _total: ClassVar[Callable[[list[int]], int]]
 
     def __init__(self, *parts: Any) -> None:
         given = parts[0] if len(parts) == 1 and isinstance(parts[0], Iterable) else parts
         opened: list[Task | Compound] = []
         for part in as_goals(given):
+            if not isinstance(part, Task | Compound):
+                raise ValueError("reward machines cannot be combined, since their rewards differ")
             opened.extend(part.parts if isinstance(part, type(self)) else [part])
         if not opened:
             raise ValueError(f"{type(self).__name__} needs at least one task")
+        if len({part.exclusive for part in opened}) > 1:
+            raise ValueError("the parts must all be over an alphabet, or all over propositions")
         self._parts = tuple(dict.fromkeys(opened))
         self._hash = hash((type(self).__name__, frozenset(self._parts)))
         self._depth: int = 1 + max(getattr(part, "_depth", 0) for part in opened)
@@ -50,6 +55,36 @@ class Compound(ABC):
         return self._parts[0].alphabet
 
     @property
+    def exclusive(self) -> bool:
+        """Whether at most one name holds on a step."""
+        return self._parts[0].exclusive
+
+    @property
+    def propositions(self) -> Alphabet | None:
+        """The names, if several may hold on a step; None over an alphabet."""
+        return self._parts[0].propositions
+
+    @property
+    def endless(self) -> bool:
+        """Whether some part is endless."""
+        return any(part.endless for part in self._parts)
+
+    @property
+    def tabular(self) -> bool:
+        """Whether every part is a finite task over an alphabet."""
+        return all(part.tabular for part in self._parts)
+
+    @property
+    def steps_left(self) -> int:
+        """About how many steps achieve it, going by each part alone."""
+        steps = [
+            part.automaton.steps_left[0] if isinstance(part, Task) else part.steps_left
+            for part in self._parts
+            if not part.failed
+        ]
+        return -1 if self.failed else type(self)._total(steps)
+
+    @property
     @abstractmethod
     def achieved(self) -> bool:
         """Whether the combination is done."""
@@ -64,7 +99,7 @@ class Compound(ABC):
         """Whether the combination is achieved or failed before any step."""
         return self.achieved or self.failed
 
-    def advance(self, symbol: Symbol) -> Task | Compound:
+    def advance(self, symbol: Label) -> Task | Compound:
         """What remains after one step: the undecided parts, or a `Task` if at most one is left."""
         parts = [part.advance(symbol) for part in self._parts]
         unchanged = all(map(operator.is_, parts, self._parts))
@@ -76,12 +111,16 @@ class Compound(ABC):
             return undecided[0]
         return after if len(undecided) == len(after.parts) else type(self)(undecided)
 
-    def accepts(self, word: Iterable[Symbol]) -> bool:
+    def accepts(self, word: Iterable[Label]) -> bool:
         """Whether these steps achieve the combination."""
         remaining: Task | Compound = self
         for symbol in word:
             remaining = remaining.advance(symbol)
         return remaining.achieved
+
+    def over(self, alphabet: AlphabetLike) -> Compound:
+        """The same combination over other names, which include all that its parts mention."""
+        return type(self)([part.over(alphabet) for part in self._parts])
 
     def to_task(self) -> Task:
         """The product automaton, whose size can be the product of the parts' sizes."""
@@ -129,6 +168,7 @@ class AllOf(Compound):
 
     __slots__ = ()
     _combine = operator.and_
+    _total = sum
 
     @property
     def achieved(self) -> bool:
@@ -146,6 +186,7 @@ class AnyOf(Compound):
 
     __slots__ = ()
     _combine = operator.or_
+    _total = min
 
     @property
     def achieved(self) -> bool:
@@ -158,12 +199,16 @@ class AnyOf(Compound):
         return all(part.failed for part in self._parts)
 
 
-def as_goal(task: Any) -> Task | Compound:
-    """A `Task` or a compound as it is, or a `dfa.DFA` converted."""
-    return task if isinstance(task, Compound) else as_task(task)
+Goal = Specification | Compound
+"""Whatever an episode can pursue."""
 
 
-def as_goals(tasks: Iterable[Any]) -> list[Task | Compound]:
+def as_goal(task: Any) -> Goal:
+    """A task, a reward machine or a compound as it is, or a `dfa.DFA` converted."""
+    return task if isinstance(task, Goal) else as_task(task)
+
+
+def as_goals(tasks: Iterable[Any]) -> list[Goal]:
     """`as_goal` of each task, once all are known to share an alphabet."""
     goals = [as_goal(task) for task in tasks]
     for goal in goals:

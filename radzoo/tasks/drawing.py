@@ -7,7 +7,7 @@ from statistics import fmean
 
 import networkx as nx
 
-from radzoo.tasks.task import Task
+from radzoo.tasks.dfa import Dfa
 
 MAX_DRAWN_STATES = 40
 MAX_DRAWN_EDGES = 160
@@ -22,7 +22,7 @@ Place = int | tuple[int, int, int]
 """A state, or `(source, target, column)` where an edge crosses a column."""
 
 
-def to_dot(task: Task) -> str:
+def to_dot(task: Dfa) -> str:
     """The automaton in Graphviz's DOT language."""
     lines = [
         "digraph task {",
@@ -41,7 +41,7 @@ def to_dot(task: Task) -> str:
     return "\n".join([*lines, "}", ""])
 
 
-def to_svg(task: Task) -> str | None:
+def to_svg(task: Dfa) -> str | None:
     """The automaton drawn from left to right, or None if it is too large to read."""
     if task.n_states > MAX_DRAWN_STATES or len(labels := _edge_labels(task)) > MAX_DRAWN_EDGES:
         return None
@@ -76,7 +76,7 @@ def to_svg(task: Task) -> str | None:
     )
 
 
-def _edge_labels(task: Task) -> dict[Pair, str]:
+def _edge_labels(task: Dfa) -> dict[Pair, str]:
     """A label for each connected pair of states. The sinks' own loops are left out."""
     names = [_printable(name) for name in task.alphabet] + [_NO_SYMBOL] * (not task.waits)
     labels: dict[Pair, str] = {}
@@ -99,7 +99,7 @@ def _printable(name: str) -> str:
     return name if plain else repr(name)
 
 
-def _layers(task: Task, pairs: list[Pair]) -> tuple[dict[Pair, list[Place]], list[list[Place]]]:
+def _layers(task: Dfa, pairs: list[Pair]) -> tuple[dict[Pair, list[Place]], list[list[Place]]]:
     """A layered layout: each edge's route, and what each column holds from top to bottom.
 
     States lie in the even columns. An edge has a place of its own in every column that it

@@ -8,12 +8,18 @@ import numpy as np
 
 from radzoo.storage import PathLike, atomically, read_text
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
-from radzoo.tasks.task import Task
+from radzoo.tasks.dfa import Dfa
+from radzoo.tasks.ltl import compile_formula
 
 DFA_KEYS = ("start", "transitions", "accepting", "no_symbol", "alphabet")
 
 
-def read_task(path: PathLike, alphabet: AlphabetLike | None = None) -> Task:
+def read_automaton(
+    path: PathLike,
+    alphabet: AlphabetLike | None = None,
+    propositions: AlphabetLike | None = None,
+    endless: bool | None = None,
+) -> Dfa:
     """See `Task.read`."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".json", ".hoa"):
@@ -29,7 +35,7 @@ def read_task(path: PathLike, alphabet: AlphabetLike | None = None) -> Task:
         raise ValueError(f"{path}: {error}") from None
 
 
-def write_task(task: Task, path: PathLike) -> None:
+def write_automaton(task: Dfa, path: PathLike) -> None:
     """See `Task.write`."""
     if Path(path).suffix.lower() != ".json":
         raise ValueError(f"{path}: tasks are written to files that end in .json")
@@ -53,7 +59,7 @@ def parse_json(text: str) -> dict[str, Any]:
     return parsed
 
 
-def task_to_json(task: Task) -> dict[str, Any]:
+def task_to_json(task: Dfa) -> dict[str, Any]:
     """A task as the object that stands on one line of a task set."""
     dfa = {
         "start": 0,
@@ -67,7 +73,7 @@ def task_to_json(task: Task) -> dict[str, Any]:
     return {"dfa": dfa, "alphabet": list(task.alphabet)}
 
 
-def task_from_json(row: dict[str, Any], alphabet: AlphabetLike | None = None) -> Task:
+def task_from_json(row: dict[str, Any], alphabet: AlphabetLike | None = None) -> Dfa:
     """The task of a `{"dfa": ...}` or `{"formula": ...}` object, or of a bare DFA object.
 
     Args:
@@ -81,7 +87,7 @@ def task_from_json(row: dict[str, Any], alphabet: AlphabetLike | None = None) ->
         raise ValueError('a task needs either "dfa" or "formula", and not both')
     names = row.get("alphabet", alphabet)
     if "formula" in row:
-        task = Task.from_formula(row["formula"], names)
+        task = compile_formula(row["formula"], names)
     else:
         dfa = row["dfa"]
         if not isinstance(dfa, dict) or not {"transitions", "accepting"} <= dfa.keys():
@@ -93,7 +99,7 @@ def task_from_json(row: dict[str, Any], alphabet: AlphabetLike | None = None) ->
         if row.get("alphabet") not in (None, dfa.get("alphabet", names)):
             raise ValueError('the alphabets inside "dfa" and beside it differ')
         arguments: dict[str, Any] = {"alphabet": names, **dfa}
-        task = Task.from_table(**arguments)
+        task = Dfa.from_table(**arguments)
     return task if alphabet is None else task.over(alphabet)
 
 

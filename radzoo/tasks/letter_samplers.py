@@ -14,6 +14,7 @@ from radzoo.tasks.alphabet import make_alphabet
 from radzoo.tasks.automata import Outcomes, Table, minimise, restart
 from radzoo.tasks.batch import TaskBatch
 from radzoo.tasks.compound import AllOf
+from radzoo.tasks.dfa import Dfa
 from radzoo.tasks.samplers import Sampler, Seed
 from radzoo.tasks.tables import check_size
 from radzoo.tasks.task import Task
@@ -77,7 +78,7 @@ class ConjunctionSampler(Sampler):
         n_chains = self.min_chains + int(first * (self.max_chains - self.min_chains + 1))
         spread = self.max_stages - self.min_stages + 1
         lengths = [self.min_stages + int(number * spread) for number in rest[:n_chains]]
-        return [Task(*chain, self.alphabet) for chain in self._chains(lengths, rng)]
+        return [Task(Dfa(*chain, self.alphabet)) for chain in self._chains(lengths, rng)]
 
     def _symbols_needed(self) -> int:
         return 2 * self.max_chains * self.max_stages

@@ -1,7 +1,8 @@
-"""The exact bisimulation metric: the value of the game of Definition 3.
+"""The exact bisimulation metric.
 
-Each step pays |r - r'|, where r is +1 for a side that becomes achieved and -1 for one that fails.
-Play stops once either side is decided.
+It is the value of a game that feeds the same steps to two tasks. Each pays |r - r'|, where r is +1
+for a side that becomes achieved or makes an accepting visit, -1 for one that fails, and for a
+reward machine its reward. Play stops once either side is decided.
 """
 
 import numpy as np
@@ -10,11 +11,17 @@ from numpy.typing import NDArray
 from radzoo.kernels import kernel
 from radzoo.tasks.automata import Outcomes, Table, pair_up
 from radzoo.tasks.batch import Indices, TaskBatch, TaskLike
+from radzoo.tasks.machine import Kind, Leaf, Machine
+from radzoo.tasks.packing import Machines
+from radzoo.tasks.products import SideBySide
+from radzoo.tasks.rewards import Rewards
 
 
 def bisimulation_distance(first: TaskLike, second: TaskLike, discount: float = 0.9) -> float:
-    """The exact distance between two tasks: in [0, 2], and 0 only for equal tasks."""
+    """The exact distance between two tasks. For finite ones it is at most 2, and 0 if equal."""
     batch = TaskBatch.of([first, second])
+    if not batch.tabular:
+        return _machine_distance(batch[0].machine, batch[1].machine, discount)
     return float(symbol_values(batch, batch.starts[:1], batch.starts[1:], discount).max())
 
 
@@ -26,9 +33,41 @@ def symbol_values(
     Returns:
         `[pairs, symbols + 1]`. The largest entry of a row is the pair's distance.
     """
+    _check_discount(discount)
+    return _symbol_values(batch.successors, batch.outcomes, first, second, float(discount))
+
+
+def _check_discount(discount: float) -> None:
     if not 0 < discount <= 1:
         raise ValueError(f"the discount must be above 0 and at most 1, not {discount}")
-    return _symbol_values(batch.successors, batch.outcomes, first, second, float(discount))
+
+
+def _machine_distance(first: Machine, second: Machine, discount: float) -> float:
+    """The game's value by Bellman backups, for automata with guards."""
+    _check_discount(discount)
+    if discount == 1 and (first.kind, second.kind) != (Kind.FINITE, Kind.FINITE):
+        raise ValueError("where rewards can go on for ever, the discount must be below 1")
+    if first.verdict or second.verdict:
+        return float(abs(first.verdict - second.verdict))
+    pairs, moves = SideBySide(first, second).explore()
+    mine, theirs = _rewards(first), _rewards(second)
+    gaps = np.array([abs(mine[move.first] - theirs[move.second]) for move in moves])
+    sources, targets = np.array([move[:2] for move in moves]).T
+    playing = np.array([not first.verdicts[a] and not second.verdicts[b] for a, b in pairs])
+    values = np.zeros(len(pairs))
+    while True:
+        backed_up = np.zeros(len(pairs))
+        np.maximum.at(backed_up, sources, playing[sources] * (gaps + discount * values[targets]))
+        if np.allclose(backed_up, values, rtol=1e-12, atol=0):
+            return float(backed_up[0])
+        values = backed_up
+
+
+def _rewards(machine: Machine) -> dict[Leaf, float]:
+    packed = Machines.of(machine)
+    if packed.computed:
+        raise ValueError("a machine with a reward that the environment computes has no distance")
+    return dict(zip(machine.leaves, Rewards().of_edges(packed).tolist(), strict=True))
 
 
 @kernel

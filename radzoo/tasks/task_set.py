@@ -46,7 +46,7 @@ class Row:
         known = row.keys() if "transitions" in row else _KNOWN_KEYS  # a bare table has no extras
         extras = {key: value for key, value in row.items() if key not in known}
         vector = None if embedding is None else _checked_vector(embedding)
-        return cls(task_from_json(row, alphabet), instruction, vector, extras)
+        return cls(Task(task_from_json(row, alphabet)), instruction, vector, extras)
 
     def to_line(self) -> str:
         """The row as JSON, without a line ending."""

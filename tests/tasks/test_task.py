@@ -162,3 +162,25 @@ def test_large_tasks_are_compared_without_their_product():
     assert first.accepts(word) != second.accepts(word)
     shorter = itertools.product(first.alphabet, repeat=len(word) - 1)
     assert all(first.accepts(other) == second.accepts(other) for other in shorter)
+
+
+@pytest.mark.parametrize("start", ["go", None])
+def test_a_dfa_state_may_be_called_none(start):
+    dead = None if start else "dead"
+
+    def transition(state, symbol):
+        return {"goal": "done", "lava": dead}[symbol] if state == start else state
+
+    dfa = DFA(
+        start=start, inputs={"goal", "lava"}, label=lambda s: s == "done", transition=transition
+    )
+    assert Task.from_dfa(dfa) == Task.from_formula("!lava U goal")
+
+
+@pytest.mark.parametrize("number", [0, 1, np.int64(2), 3])
+def test_an_integer_that_could_be_a_name_or_a_place_is_refused(number):
+    task = Task.from_formula("!2 U 1", [1, 2, 3])
+    assert task.accepts(["1"])
+    with pytest.raises(ValueError, match=r"ambiguous symbol .* as text"):
+        task.accepts([number])
+    assert Task.from_formula("!2 U 1", 3).accepts([1])

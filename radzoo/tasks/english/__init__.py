@@ -6,15 +6,10 @@ Both directions pass through a `Plan`, which is a task in the shape that a perso
     read:      text -> parser -> Plan -> build -> Task
 """
 
-import random
-import zlib
-
-from radzoo.tasks.alphabet import AlphabetLike, is_integer, make_alphabet
+from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
 from radzoo.tasks.english.lexicon import MAX_CHARACTERS, NotUnderstoodError, lexicon_of
-from radzoo.tasks.english.outline import outline
 from radzoo.tasks.english.parser import Parser
 from radzoo.tasks.english.plan import build
-from radzoo.tasks.english.wording import Writer
 from radzoo.tasks.task import Task
 
 __all__ = ["MAX_CHARACTERS", "NotUnderstoodError", "describe", "read"]
@@ -33,14 +28,7 @@ def describe(task: Task, seed: int | None = None) -> str:
         >>> describe(Task.from_table([[1, 2, 0], [1, 1, 1], [2, 2, 2]], accepting=[1]))
         'Go to token 0 while avoiding token 1.'
     """
-    if seed is None:
-        rng = None
-    elif is_integer(seed):
-        # Mixing the task in lets one seed give varied wordings across a data set.
-        rng = random.Random(int(seed) << 32 | zlib.crc32(task.table.astype("<i4").tobytes()))
-    else:
-        raise ValueError(f"the seed of a wording is an integer or None, not {seed!r}")
-    return Writer(lexicon_of(task.alphabet), rng).instruction(outline(task))
+    return task.describe(seed)
 
 
 def read(text: str, alphabet: AlphabetLike | None = None) -> Task:
@@ -62,4 +50,4 @@ def read(text: str, alphabet: AlphabetLike | None = None) -> Task:
     if not isinstance(text, str):
         raise ValueError(f"an instruction is text, not {type(text).__name__}")
     names = _DIGITS if alphabet is None else make_alphabet(alphabet)
-    return build(Parser(lexicon_of(names), text).instruction(), names)
+    return Task(build(Parser(lexicon_of(names), text).instruction(), names))

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from radzoo.tasks.alphabet import column
+from radzoo.tasks.comparison import Word, counterexample
+from radzoo.tasks.dfa import Dfa
 from radzoo.tasks.english.layout import Graph
 from radzoo.tasks.english.plan import Plan, Stage, Symbols, build, columns
 
@@ -88,12 +90,19 @@ def _necessary(graph: Graph) -> list[Chain]:
     return _irredundant(graph, chains, any_route=False) if len(chains) <= 2 * MAX_CHAINS else []
 
 
+def _accepts(task: Dfa, word: Word) -> bool:
+    table, state = task.table, 0
+    for symbol in word:
+        state = table[state, column(task.alphabet, symbol)]
+    return bool(task.outcomes[state] > 0)
+
+
 def _sufficient(graph: Graph) -> list[Chain]:
     """Chains whose completion is accepted: each a shortest word not yet covered, widened."""
     task = graph.task
     chains: list[Chain] = []
-    while word := task.counterexample(build(_plan(chains, True), task.alphabet)):
-        if len(chains) == MAX_CHAINS or len(word) > MAX_LENGTH or not task.accepts(word):
+    while word := counterexample(task, build(_plan(chains, True), task.alphabet)):
+        if len(chains) == MAX_CHAINS or len(word) > MAX_LENGTH or not _accepts(task, word):
             raise _TooTangledError
         chain = [1 << column(task.alphabet, symbol) for symbol in word]
         before = {0}

@@ -29,7 +29,7 @@ def independent_routes(graph: Graph) -> Iterator[Plan]:
     # In a disjunction, it is what its own symbols can do.
     alone = [ignoring(task, sum(groups) ^ group) for group in groups]
     for any_route, factors in enumerate([remains, alone]):
-        if not any(factor.trivial for factor in factors):
+        if not any(factor.verdict for factor in factors):
             yield Plan(tuple(lay_out(Graph(factor)) for factor in factors), bool(any_route))
 
 

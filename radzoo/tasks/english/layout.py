@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from radzoo.tasks import automata
+from radzoo.tasks.dfa import Dfa
 from radzoo.tasks.english.plan import (
     DONE,
     NEXT,
@@ -17,7 +18,6 @@ from radzoo.tasks.english.plan import (
     build,
     columns,
 )
-from radzoo.tasks.task import Task
 
 MAX_SIDE_PATH = 2
 
@@ -34,7 +34,7 @@ class Graph:
         distance: For each state, the length of its shortest accepted word.
     """
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Dfa) -> None:
         table, outcomes = task.table.copy(), task.outcomes.copy()
         self.task, self.rows = task, table.tolist()
         self.distance: list[int] = automata.steps_to_acceptance(table, outcomes).tolist()
@@ -62,11 +62,11 @@ class Graph:
             return False
 
 
-def ignoring(task: Task, symbols: Symbols) -> Task:
+def ignoring(task: Dfa, symbols: Symbols) -> Dfa:
     """The task in which these symbols change nothing."""
     table = task.table.copy()
     table[:, columns(symbols)] = np.arange(task.n_states)[:, None]
-    return Task(*automata.minimise(table, task.outcomes > 0, 0), task.alphabet)
+    return Dfa(*automata.minimise(table, task.outcomes > 0, 0), task.alphabet)
 
 
 def lay_out(graph: Graph) -> Route:

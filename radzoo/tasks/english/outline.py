@@ -4,17 +4,17 @@ import operator
 from collections.abc import Iterator
 from functools import reduce
 
+from radzoo.tasks.dfa import Dfa
 from radzoo.tasks.english.chains import overlapping_chains
 from radzoo.tasks.english.factoring import independent_routes
 from radzoo.tasks.english.layout import Graph, ignoring, lay_out
 from radzoo.tasks.english.plan import DONE, FAIL, RESUME, START, Debt, Plan, Rule
-from radzoo.tasks.task import Task
 
 
-def outline(task: Task) -> Plan:
+def outline(task: Dfa) -> Plan:
     """The shortest plan found that means exactly this task."""
-    if task.trivial:
-        return Plan((), any_route=task.failed)
+    if task.verdict:
+        return Plan((), any_route=task.verdict < 0)
     graph, always = _take_out_constants(Graph(task))
     plan = _body(graph)._replace(always=always)
     return _take_out_detours(plan)

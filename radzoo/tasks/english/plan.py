@@ -10,8 +10,8 @@ import numpy as np
 
 from radzoo.tasks import automata
 from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.dfa import Dfa
 from radzoo.tasks.tables import check_size
-from radzoo.tasks.task import Task
 
 Symbols = int
 """A set of a table's columns, as bits. The highest column is the step with no symbol."""
@@ -69,10 +69,10 @@ def columns(symbols: Symbols) -> tuple[int, ...]:
     return tuple(column for column in range(symbols.bit_length()) if symbols >> column & 1)
 
 
-def build(plan: Plan, alphabet: Alphabet) -> Task:
+def build(plan: Plan, alphabet: Alphabet) -> Dfa:
     """The task that a plan means. Raises ValueError if the plan contradicts itself."""
     if not plan.routes:
-        return Task.from_table([[0] * len(alphabet)], [] if plan.any_route else [0], 0, alphabet)
+        return Dfa.from_table([[0] * len(alphabet)], [] if plan.any_route else [0], 0, alphabet)
     check_size(sum(_size(route, plan.always) for route in plan.routes), len(alphabet))
     routes = [_route(route, plan.always, alphabet) for route in plan.routes]
     task = reduce(operator.or_ if plan.any_route else operator.and_, routes)
@@ -80,7 +80,7 @@ def build(plan: Plan, alphabet: Alphabet) -> Task:
         task = _with_debts(task, plan.debts)
     if plan.always:
         task = _with_jumps(task, [rule for rule in plan.always if not rule.path])
-    if task.failed:
+    if task.verdict < 0:
         raise ValueError("the instruction contradicts itself: there is no way to complete it")
     return task
 
@@ -95,7 +95,7 @@ def _size(route: Route, always: tuple[Rule, ...]) -> int:
     return size
 
 
-def _route(route: Route, always: tuple[Rule, ...], alphabet: Alphabet) -> Task:
+def _route(route: Route, always: tuple[Rule, ...], alphabet: Alphabet) -> Dfa:
     width, done, fail = len(alphabet) + 1, len(route), len(route) + 1
     rows = [[state] * width for state in range(fail + 1)]
     banned = reserved = 0
@@ -147,10 +147,10 @@ def _route(route: Route, always: tuple[Rule, ...], alphabet: Alphabet) -> Task:
 
     accepting = np.zeros(len(rows), np.bool_)
     accepting[done] = True
-    return Task(*automata.minimise(np.array(rows, np.int32), accepting, 0), alphabet)
+    return Dfa(*automata.minimise(np.array(rows, np.int32), accepting, 0), alphabet)
 
 
-def _with_debts(task: Task, debts: tuple[Debt, ...]) -> Task:
+def _with_debts(task: Dfa, debts: tuple[Debt, ...]) -> Dfa:
     table, accepting = task.table.copy(), task.outcomes > 0
     for debt in debts:
         _require_apart(debt.on, debt.repair, task.alphabet)
@@ -158,10 +158,10 @@ def _with_debts(task: Task, debts: tuple[Debt, ...]) -> Task:
         owing[0, columns(debt.on)], owing[1, columns(debt.repair)] = 1, 0
         table, pairs = automata.pair_up(table, owing, 0, 0)
         accepting = accepting[pairs[:, 0]] & (pairs[:, 1] == 0)
-    return Task(*automata.minimise(table, accepting, 0), task.alphabet)
+    return Dfa(*automata.minimise(table, accepting, 0), task.alphabet)
 
 
-def _with_jumps(task: Task, rules: list[Rule]) -> Task:
+def _with_jumps(task: Dfa, rules: list[Rule]) -> Dfa:
     """Makes each rule's symbols lead to the start, or to either end, from wherever the task is."""
     done, fail = task.n_states, task.n_states + 1
     table = np.empty((fail + 1, len(task.alphabet) + 1), np.int32)
@@ -171,7 +171,7 @@ def _with_jumps(task: Task, rules: list[Rule]) -> Task:
         for column in columns(rule.on):
             table[undecided, column] = {START: 0, DONE: done, FAIL: fail}[rule.then]
     accepting = np.concatenate([task.outcomes > 0, [True, False]])
-    return Task(*automata.minimise(table, accepting, 0), task.alphabet)
+    return Dfa(*automata.minimise(table, accepting, 0), task.alphabet)
 
 
 def _require_apart(first: Symbols, second: Symbols, alphabet: Alphabet) -> None:

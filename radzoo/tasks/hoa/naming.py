@@ -6,14 +6,15 @@ than the finite one, and nothing but the name shows it.
 
 import json
 
+from radzoo.tasks.comparison import counterexample
+from radzoo.tasks.dfa import Dfa
 from radzoo.tasks.hoa.syntax import Automaton
 from radzoo.tasks.ltl.compiler import finite_reading
 from radzoo.tasks.ltl.parser import parse
 from radzoo.tasks.ltl.tokens import clean, tokenise
-from radzoo.tasks.task import Task
 
 
-def require_named_formula(automaton: Automaton, task: Task) -> None:
+def require_named_formula(automaton: Automaton, task: Dfa) -> None:
     """Raises if the name is a formula over all the propositions, and the task is not its own."""
     try:
         formula = parse(automaton.title, automaton.names)
@@ -23,7 +24,7 @@ def require_named_formula(automaton: Automaton, task: Task) -> None:
     lone_name = len(formula.nodes) <= 2
     if not automaton.properties or lone_name or set(formula.names) != set(automaton.names):
         return
-    word = task.counterexample(finite_reading(formula, task.alphabet))
+    word = counterexample(task, finite_reading(formula, task.alphabet))
     if word is not None and task != finite_reading(parse(_weakened(automaton)), task.alphabet):
         raise ValueError(
             f"the automaton is named {automaton.title!r:.200}, but on finite traces the two "

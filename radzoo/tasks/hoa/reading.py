@@ -13,10 +13,10 @@ import numpy as np
 
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, numbers_then_words, show
 from radzoo.tasks.automata import minimise
+from radzoo.tasks.dfa import Dfa
 from radzoo.tasks.hoa.naming import require_named_formula
 from radzoo.tasks.hoa.syntax import Automaton, Edge, read_automaton
 from radzoo.tasks.tables import check_size
-from radzoo.tasks.task import Task
 
 # `ltl2tgba` declares these where they hold, and `ltlf2dfa` never does.
 _OMEGA_PROPERTIES = {"weak", "very-weak", "inherently-weak", "terminal", "stutter-invariant"}
@@ -25,7 +25,7 @@ _ACCEPT, _REJECT = 0, 1
 Edges = list[tuple[int, Edge]]
 
 
-def parse_hoa(text: str, alphabet: AlphabetLike | None = None) -> Task:
+def parse_hoa(text: str, alphabet: AlphabetLike | None = None) -> Dfa:
     """Reads a deterministic automaton with marks on states or transitions. A missing edge rejects.
 
     Args:
@@ -55,8 +55,8 @@ def parse_hoa(text: str, alphabet: AlphabetLike | None = None) -> Task:
     start = numbers.get(automaton.start, _REJECT)
     columns = {name: column for column, name in enumerate(automaton.names)}
     table = table.take([*(columns.get(name, -1) for name in names), -1], axis=1)
-    task = Task(*minimise(table, np.arange(len(table)) == _ACCEPT, start), names)
-    if task.failed:
+    task = Dfa(*minimise(table, np.arange(len(table)) == _ACCEPT, start), names)
+    if task.verdict < 0:
         raise ValueError("the automaton accepts no trace, given that a step has at most one symbol")
     require_named_formula(automaton, task)
     return task

@@ -9,22 +9,29 @@ import numpy as np
 
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, make_alphabet, numbers_then_words
 from radzoo.tasks.automata import minimise
-from radzoo.tasks.ltl.diagrams import NO, YES, Diagrams
+from radzoo.tasks.dfa import Dfa
+from radzoo.tasks.diagrams import NO, YES, Diagrams
 from radzoo.tasks.ltl.formula import Formula
 from radzoo.tasks.ltl.parser import parse
 from radzoo.tasks.tables import check_size
-from radzoo.tasks.task import Task
 
 MAX_WORK = 3_000_000
 _WHOLE = 0  # the promise that the whole formula holds from the first step
 
 
-def compile_formula(formula: str, alphabet: AlphabetLike | None = None) -> Task:
+def compile_formula(
+    formula: str,
+    alphabet: AlphabetLike | None = None,
+    propositions: AlphabetLike | None = None,
+    endless: bool | None = None,
+) -> Dfa:
     """Compiles finite-trace LTL to the task that is achieved when the steps so far satisfy it.
 
     Args:
         formula: A formula such as `!b U (a & F c)`.
         alphabet: The task's symbols; by default the formula's own, sorted.
+        propositions: Its propositions.
+        endless: Forces the reading.
 
     Raises:
         ValueError: If the formula is malformed, names an unknown symbol, is endless, has no goal,
@@ -47,12 +54,12 @@ def compile_formula(formula: str, alphabet: AlphabetLike | None = None) -> Task:
         raise ValueError("the formula names no symbol, so it needs an alphabet")
     names = names or make_alphabet(sorted(mentioned, key=numbers_then_words))
     task = finite_reading(parsed, names)
-    if task.failed:
+    if task.verdict < 0:
         raise ValueError("no trace satisfies the formula, given that a step has at most one symbol")
     return task
 
 
-def finite_reading(formula: Formula, names: Alphabet) -> Task:
+def finite_reading(formula: Formula, names: Alphabet) -> Dfa:
     """The task that is achieved once a trace of one step or more satisfies any formula."""
     mentioned = formula.names
     try:
@@ -65,7 +72,7 @@ def finite_reading(formula: Formula, names: Alphabet) -> Task:
     # A symbol that the formula does not mention acts as no symbol does.
     own = {name: column for column, name in enumerate(mentioned)}
     table = np.array(rows, np.int32).take([*(own.get(name, -1) for name in names), -1], axis=1)
-    return Task(*minimise(table, np.array(accepting), 0), names)
+    return Dfa(*minimise(table, np.array(accepting), 0), names)
 
 
 def _explore(
@@ -80,7 +87,7 @@ def _explore(
     for state in states:
         check_size(len(states), n_symbols)
         diagrams.spend(len(steps) // 2)
-        accepting.append(diagrams.holds_when_all_false(state))
+        accepting.append(diagrams.when_all_false(state) == YES)
         row = []
         for promises, done in steps:
             target = state if accepting[-1] else diagrams.substitute(state, promises, done)
