@@ -36,7 +36,7 @@ def _take_out_constants(graph: Graph) -> tuple[Graph, tuple[Rule, ...]]:
             break
         # The rest must stand on its own: no stage may have had such a symbol as its only way on.
         rest = ignoring(graph.task, symbols)
-        if not rest.trivial and len((simpler := Graph(rest)).exits) == len(exits):
+        if not rest.verdict and len((simpler := Graph(rest)).exits) == len(exits):
             return simpler, tuple(rule for rule in rules if rule.on)
     return graph, ()
 
