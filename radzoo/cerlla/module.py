@@ -31,11 +31,6 @@ class MissionModule(ZooModule):
         self.evaluation_episodes = evaluation_episodes
         self.automatic_optimization = False
 
-    @property
-    def data(self) -> Any:
-        """The data module."""
-        return self.trainer.datamodule  # type: ignore[attr-defined]
-
     def parse(self, mission: str) -> Any:
         """How the run reads a mission when it is scored."""
         return self.model.parse(mission)
@@ -57,4 +52,4 @@ class MissionModule(ZooModule):
 
     def default_figures(self) -> list[dict[str, Any]]:
         """The missions that were held out, if any, and those that were trained on."""
-        return [{"tasks": source, "episodes": _CARD_EPISODES} for source in self.data.sources]
+        return [{"tasks": source, "episodes": _CARD_EPISODES} for source in self.datamodule.sources]

@@ -14,7 +14,6 @@ from radzoo.cerlla.trials import EvidenceTrial, ThresholdTrial
 from radzoo.cerlla.world_values import WorldValues
 from radzoo.language.chat import make_chat
 from radzoo.modules.base import require_positive
-from radzoo.zoo.architectures import to_spec
 from radzoo.zoo.loading import load
 from radzoo.zoo.runs import SECTION
 
@@ -38,6 +37,8 @@ class ParserLearning(MissionModule):
         evaluation_episodes: How many episodes a validation or a test plays.
     """
 
+    shown_metrics = ("val/success", "train/verified")
+
     def __init__(
         self,
         init_from: str = "babyai-wvf-v1",
@@ -60,6 +61,7 @@ class ParserLearning(MissionModule):
         if not isinstance(agent, Cerlla):
             raise ValueError(f"{init_from} has no world value functions to compose")
         super().__init__(agent.train(), total_steps, None, evaluation_episodes)
+        self.save_hyperparameters(ignore="server")
         require_positive(max_visits=max_visits, candidates=candidates, episodes=episodes)
         if retrieved < 0 or not 0 < threshold <= 1:
             raise ValueError("retrieved must be at least 0, and threshold above 0 and at most 1")
@@ -67,7 +69,8 @@ class ParserLearning(MissionModule):
             raise ValueError(f"trial must be evidence or threshold, not {trial!r}")
         if server is not None and chat is None:
             raise ValueError("a server needs a chat model: give the server's name for it")
-        self.max_visits, self.candidates = max_visits, candidates
+        self.max_visits = max_visits
+        self.candidates = candidates
         self.proposer: Proposer = LocalProposer(agent.symbols)
         if chat is not None:
             self.proposer = ChatProposer(agent.symbols, make_chat(chat, server), retrieved)
@@ -83,6 +86,11 @@ class ParserLearning(MissionModule):
         return 0
 
     @property
+    def max_iterations(self) -> int:
+        """The limit on visits."""
+        return self.max_visits
+
+    @property
     def steps_done(self) -> int:
         """The environment steps of all trials so far."""
         return self.loop.counts["steps"]
@@ -94,29 +102,29 @@ class ParserLearning(MissionModule):
         return spent or not self.loop.pending
 
     def setup(self, stage: str) -> None:
-        """Builds the loop, and makes `max_visits` Lightning's limit on epochs."""
+        """Builds the loop."""
+        super().setup(stage)
         if self.trainer.world_size > 1:
             raise ValueError("each visit builds on the last, so the parser trains in one process")
         self.loop = ParserLoop(
             self.model,
-            self.data.training,
+            self.datamodule.training,
             self.proposer,
             self.trial,
             self.candidates,
             self.seed,
         )
-        self.limit_iterations(self.max_visits)
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        """No weight changes. Lightning counts iterations by an optimiser's steps."""
+        """No weight changes, but checkpoints and limits watch an optimiser's count of steps."""
         return torch.optim.SGD(self.model.parameters())
 
     def training_step(self, _: list[str]) -> None:
         """One visit."""
-        self.begin_updates(0.0)
         if not self.finished:
             self.loop.visit()
-        self.spec = to_spec(self.model)
+        optimizer: Any = self.optimizers()
+        optimizer.step()
         verified = sum(mission in self.loop.store for mission in self.loop.missions)
         self.report({**self.loop.counts, "verified": verified / len(self.loop.missions)})
         self.trainer.should_stop |= self.finished

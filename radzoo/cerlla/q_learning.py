@@ -89,7 +89,7 @@ class QLearning(MissionModule):
         """Builds the rooms."""
         super().setup(stage)
         self.rng = np.random.default_rng([self.seed, self.global_rank])
-        self._numbers = np.array([mission_number(mission) for mission in self.data.training])
+        self._numbers = np.array([mission_number(mission) for mission in self.datamodule.training])
         self.assigned = np.zeros(self.n_envs, np.int64)
         self.rooms = Rooms(self.assigned, self.rng)
         self.begin_episodes(np.arange(self.n_envs))
@@ -222,7 +222,7 @@ class BaselineLearning(QLearning):
         if not isinstance(self.model, MissionDQN):
             raise ValueError(f"this module trains a MissionDQN, not {type(self.model).__name__}")
         super().setup(stage)
-        self.model.prepare(self.data.training)
+        self.model.prepare(self.datamodule.training)
 
     def queries_for(self, queries: Tensor, missions: Indices) -> Tensor:
         """Each room's own mission."""

@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     """Learns to parse, then prints what that took and how well it went."""
     from radzoo.cerlla.evaluation import load_missions
     from radzoo.cerlla.module import TEST_SEED
-    from radzoo.modules.resuming import fit_in_folder
+    from radzoo.modules.launcher.resuming import fit_in_folder
 
     given = {setting: getattr(args, name) for name, setting in _SETTINGS.items()}
     given["model.evaluation_episodes"] = args.episodes

@@ -1,11 +1,13 @@
 """Finds the command, runs it, and turns a user's mistake into one message."""
 
 import argparse
+import io
 import sys
 from importlib import import_module
 from typing import NoReturn
 
 from radzoo import __version__
+from radzoo.cli.tracebacks import show_users_traceback
 from radzoo.importing import collector_paused
 
 COMMANDS = {
@@ -33,6 +35,8 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: list[str] | None = None) -> int:
     """Runs one command, and returns its exit status."""
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack a name's accent
     parser = _Parser(prog="radzoo", description="A model zoo for task-conditioned RL.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -50,6 +54,7 @@ def main(argv: list[str] | None = None) -> int:
             command.add_arguments(parser)
             command.run(parser.parse_args(argv[1:]))
     except (ValueError, OSError) as error:
+        show_users_traceback(error)
         print(f"radzoo {name}: error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

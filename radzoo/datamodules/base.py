@@ -31,6 +31,14 @@ class SeededData(LightningDataModule):
         super().__init__()
         self.seed = torch.initial_seed()
 
+    @property
+    def fingerprint(self) -> dict[str, str]:
+        """A digest of each file's contents that training reads, by the name of its argument.
+
+        A checkpoint stores them, and resuming is refused if one has changed.
+        """
+        return {}
+
     def transfer_batch_to_device(self, batch: Any, *_: Any) -> Any:
         """Tasks and texts stay on the CPU; the model makes its own tensors of them."""
         return batch

@@ -1,8 +1,8 @@
 """Generated instructions for training the formalizer."""
 
-from collections.abc import Iterator
 from itertools import chain
 from random import Random
+from typing import Any
 
 from radzoo.datamodules.base import OneBatch, SeededData
 from radzoo.formalizer.wording import Example, held_out_examples, training_example
@@ -21,11 +21,14 @@ class InstructionData(SeededData):
         super().__init__()
         if min(batch_size, batches, per_family) < 1:
             raise ValueError("batch_size, batches and per_family must be positive")
-        self.batch_size, self.batches, self.per_family = batch_size, batches, per_family
+        self.batch_size = batch_size
+        self.batches = batches
+        self.per_family = per_family
 
     def iteration(self, number: int, rank: int = 0) -> list[list[Example]]:
         """An iteration's batches. They depend on the seed, the process and the iteration alone."""
-        rng, size = Random(f"{self.seed} {rank} {number}"), self.batch_size
+        rng = Random(f"{self.seed} {rank} {number}")
+        size = self.batch_size
         examples = [training_example(rng) for _ in range(size * self.batches)]
         examples.sort(key=lambda example: example.masked.length)
         batches = [examples[start : start + size] for start in range(0, len(examples), size)]
@@ -35,9 +38,10 @@ class InstructionData(SeededData):
         """The texts of every family of the split "validation" or "test"."""
         return list(chain(*held_out_examples(split, self.per_family).values()))
 
-    def train_dataloader(self) -> "_Batches":
-        """One iteration's batches for each epoch."""
-        return _Batches(self)
+    def train_dataloader(self) -> OneBatch:
+        """All of an iteration's batches at once, so that no checkpoint falls between two."""
+        trainer: Any = self.trainer
+        return OneBatch(lambda: self.iteration(trainer.current_epoch, trainer.global_rank))
 
     def val_dataloader(self) -> OneBatch:
         """All the validation families at once."""
@@ -46,16 +50,3 @@ class InstructionData(SeededData):
     def test_dataloader(self) -> OneBatch:
         """All the test families at once."""
         return OneBatch(lambda: self.held_out("test"))
-
-
-class _Batches:
-    def __init__(self, data: InstructionData) -> None:
-        self.data = data
-
-    def __len__(self) -> int:
-        return self.data.batches
-
-    def __iter__(self) -> Iterator[list[Example]]:
-        trainer = self.data.trainer
-        place = (trainer.current_epoch, trainer.global_rank) if trainer else (0, 0)
-        yield from self.data.iteration(*place)

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
+from torch.optim.lr_scheduler import LambdaLR
 
 from radzoo.formalizer.evaluation import FIGURES, best_threshold, score_examples
 from radzoo.formalizer.model import Formalizer
@@ -14,7 +15,7 @@ from radzoo.formalizer.plan_head import PlanLogits
 from radzoo.formalizer.refusal import REASONS
 from radzoo.formalizer.wording import Example
 from radzoo.modules.base import ZooModule, annealing, require_positive
-from radzoo.zoo.architectures import to_spec
+from radzoo.zoo.runs import SECTION
 
 _UNLABELLED = -100
 
@@ -31,6 +32,8 @@ class FormalizerModule(ZooModule):
         init_from: A zoo name or an exported folder whose weights to start from.
     """
 
+    shown_metrics = ("train/loss", "val/accuracy")
+
     def __init__(
         self,
         model: Formalizer,
@@ -41,23 +44,23 @@ class FormalizerModule(ZooModule):
         init_from: str | None = None,
     ) -> None:
         super().__init__(model, total_steps, init_from)
+        self.save_hyperparameters(ignore="model")
         require_positive(learning_rate=learning_rate, warmup_steps=warmup_steps)
-        self.learning_rate = learning_rate
-        self.warmup_steps, self.anneal_steps = warmup_steps, anneal_steps
         self.automatic_optimization = False
-        self._losses: list[float] = []
+        self.learning_rate = learning_rate
+        self.warmup_steps = warmup_steps
+        self.anneal_steps = anneal_steps
 
     @property
     def steps_per_iteration(self) -> int:
         """The texts of one iteration."""
-        data = self.trainer.datamodule  # type: ignore[attr-defined]
-        return data.batch_size * data.batches
+        return self.datamodule.batch_size * self.datamodule.batches
 
     def default_figures(self) -> list[dict[str, Any]]:
         """The held-out families of wording, and texts to refuse."""
         return FIGURES
 
-    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
+    def configure_optimizers(self) -> Any:
         """Muon for the hidden matrices, which then learn from fewer texts; Adam for the rest."""
         adapters = set(self.model.language_model.parameters())
         matrices: list[Tensor] = []
@@ -65,35 +68,42 @@ class FormalizerModule(ZooModule):
         for weights in self.parameters():
             hidden = weights in adapters or (weights.ndim == 2 and min(weights.shape) >= 32)
             (matrices if hidden else others).append(weights)
-        return [
-            torch.optim.Muon(matrices, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.Adam(others, betas=(0.9, 0.98)),
+        rate = self.learning_rate
+        optimizers = [
+            torch.optim.Muon(matrices, rate, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.Adam(others, rate, betas=(0.9, 0.98)),
         ]
+        texts_per_update = self.datamodule.batch_size * self.trainer.world_size
 
-    def training_step(self, batch: list[Example], index: int) -> None:
-        """Makes one update."""
-        loss = plan_loss(self.model.logits([example.masked for example in batch]), batch)
-        self.zero_grad()
-        self.manual_backward(loss)
-        torch.nn.utils.clip_grad_norm_(self.parameters(), 1.0)
-        steps = self.steps_done + (index + 1) * len(batch) * self.trainer.world_size
-        factor = min(steps / self.warmup_steps, annealing(steps, self.anneal_steps))
-        for optimizer in self.optimizers():  # type: ignore[union-attr]
-            optimizer.param_groups[0]["lr"] = self.learning_rate * factor
-            optimizer.step()
-        self._losses.append(loss.item())
+        def factor(update: int) -> float:
+            texts = (update + 1) * texts_per_update
+            return min(texts / self.warmup_steps, annealing(texts, self.anneal_steps))
 
-    def on_train_batch_end(self, *arguments: Any) -> None:
-        """Reports each iteration's loss. After the last, it chooses the threshold for refusing."""
-        super().on_train_batch_end(*arguments)
-        if not self.trainer.is_last_batch:
-            return
-        self.report({"loss": np.mean(self._losses)})
-        self._losses.clear()
-        if self.iteration == self.trainer.max_epochs:
-            examples = self.trainer.datamodule.held_out("validation")  # type: ignore[attr-defined]
-            self.model.min_confidence = best_threshold(self.model, examples)
-            self.spec = to_spec(self.model)
+        schedules = [
+            {"scheduler": LambdaLR(each, factor), "interval": "step"} for each in optimizers
+        ]
+        return optimizers, [{"scheduler": each, "interval": "step"} for each in schedules]
+
+    def training_step(self, batches: list[list[Example]]) -> None:
+        """One update for each batch. The last iteration then chooses the threshold for refusing."""
+        losses = []
+        for batch in batches:
+            loss = plan_loss(self.model.logits([example.masked for example in batch]), batch)
+            self.update(loss, max_grad_norm=1.0)
+            self.step_schedulers()
+            losses.append(loss.item())
+        self.report({"loss": np.mean(losses)})
+        if self.iteration + 1 == self.trainer.max_epochs:
+            # In full precision, as a loaded model runs.
+            with torch.autocast(self.device.type, enabled=False):
+                examples = self.datamodule.held_out("validation")
+                self.model.min_confidence = best_threshold(self.model, examples)
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Takes back the threshold too, so that a test scores what an export would release."""
+        super().on_load_checkpoint(checkpoint)
+        if self.trainer.state.fn != "fit":
+            self.model.min_confidence = checkpoint[SECTION]["model"]["arguments"]["min_confidence"]
 
     def validation_step(self, batch: list[Example], *_: Any) -> None:
         """Reads the validation families."""
@@ -111,8 +121,10 @@ def plan_loss(logits: PlanLogits, examples: list[Example]) -> Tensor:
     for row, example in enumerate(examples):
         verdicts[row] = [None, *REASONS].index(example.refusal)
         if example.refusal is None:
-            plan, n = example.plan, len(example.plan.roles)
-            goal, hazard = plan.roles == Role.GOAL, plan.roles == Role.HAZARD
+            plan = example.plan
+            n = len(plan.roles)
+            goal = plan.roles == Role.GOAL
+            hazard = plan.roles == Role.HAZARD
             roles[row, :n] = plan.roles
             links[row, :n, :n] = np.where(np.triu(np.outer(goal, goal), 1), plan.links, _UNLABELLED)
             guards[row, :n, :n] = np.where(np.outer(hazard, goal), plan.guards, _UNLABELLED)

@@ -18,7 +18,7 @@ from lightning import Callback
 from radzoo import __version__
 from radzoo.bundled import CONFIGS
 from radzoo.language.cache import digest
-from radzoo.modules.resuming import fit_in_folder
+from radzoo.modules.launcher.resuming import fit_in_folder
 from radzoo.rl.evaluation import run_episodes
 from radzoo.storage import atomically
 from radzoo.study.data import ENCODER, HELD_OUT, StudyData
@@ -61,7 +61,7 @@ class Curve(TimedPoints):
         """Adds this iteration's point."""
         super().on_train_batch_end()
         steps = module.steps_done + module.steps_per_iteration
-        self.points.append([steps, round(module.latest["train/success"], 4)])
+        self.points.append([steps, round(trainer.callback_metrics["train/success"].item(), 4)])
 
 
 class StoredRun:

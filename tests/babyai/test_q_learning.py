@@ -7,7 +7,7 @@ import pytest
 
 import radzoo
 from radzoo.cerlla.memory import Memory
-from radzoo.modules.resuming import fit_in_folder
+from radzoo.modules.launcher.resuming import fit_in_folder
 
 SMALL = ["--model.model.width=64", "--model.model.depth=2", "--trainer.precision=32-true"]
 
@@ -34,7 +34,7 @@ def test_the_released_values_are_a_fixed_point_of_the_extended_reward(tmp_path):
     options = ["--model.total_steps=640", "--model.learning_rate=1e-5", "--model.batch_size=32"]
     options += ["--config=babyai-wvf", "--model.init_from=babyai-wvf-v1"]
     module = fit_in_folder(options, tmp_path)
-    assert module.latest["train/loss"] < 1e-3
+    assert module.trainer.callback_metrics["train/loss"] < 1e-3
     for name, released in radzoo.load("babyai-wvf-v1").state_dict().items():
         assert 0 < (module.model.state_dict()[name] - released).abs().max() < 1e-3
 

@@ -16,7 +16,7 @@ from radzoo.datamodules import TaskData
 from radzoo.modules import PPO
 from radzoo.modules.callbacks import KeepLatest
 from radzoo.modules.launcher import launch
-from radzoo.modules.run_folder import NumberedLogger
+from radzoo.modules.launcher.run_folder import NumberedLogger
 from radzoo.zoo.runs import find_checkpoint, read_checkpoint
 
 TINY = ["--config", "run/config.yaml", "--trainer.enable_progress_bar=false"]

@@ -4,12 +4,10 @@ import re
 from itertools import pairwise
 from pathlib import Path
 
-import yaml
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
-
 from radzoo.bundled import CONFIGS
-from radzoo.storage import read_lines, read_text
+from radzoo.modules.launcher.configs import SECTIONS, as_text, is_config_file, read_config
+from radzoo.storage import read_lines
+from radzoo.zoo.migrations import migrate_paths
 
 # jsonargparse turns a nested null into the text "None"; an interpolation passes through whole.
 _NULL = "${oc.decode:null}"
@@ -17,12 +15,18 @@ _NULL = "${oc.decode:null}"
 
 def prepare_arguments(arguments: list[str]) -> list[str]:
     """Finds bundled configs by name, and puts configs first, so that any override counts."""
-    configs, others = [], []
-    words = iter(arguments)
+    configs = []
+    others: list[str] = []
+    words = map(migrate_paths, arguments)
     for word in words:
         option, joined, value = word.partition("=")
         if option in ("--config", "-c"):
             configs += ["--config", _config_path(value if joined else next(words, ""))]
+        elif option.startswith("--") and option[2:] in SECTIONS:
+            section = value if joined else next(words, "")
+            if is_config_file(section, Path()):
+                section = as_text(read_config(Path(section)))
+            others += [option, section]
         elif re.fullmatch(r"--(model|data)\.\w+\..+=null", word):
             others.append(f"{option}={_NULL}")
         elif word == "null" and others and re.fullmatch(r"--(model|data)\.\w+\.[^=]+", others[-1]):
@@ -41,7 +45,10 @@ def innermost_cause(message: str) -> str:
     framing += r"|Expected a <class 'list'>$|full_key:|object_type="
     lines = (line.strip().removeprefix("- ") for line in message.splitlines())
     causes = dict.fromkeys(line for line in lines if line and not re.match(framing, line))
-    return f"{keys}: " * bool(keys) + "; ".join(causes) if causes else message
+    if not causes:
+        return message
+    cause = "; ".join(causes)
+    return f"{keys}: {cause}" if keys else cause
 
 
 def place_of(cause: str, arguments: list[str]) -> str:
@@ -61,21 +68,8 @@ def _bundled() -> dict[str, str]:
 
 def _config_path(name: str) -> str:
     if (path := Path(name).expanduser()).is_file():
-        _check_config(path)
+        read_config(path)  # jsonargparse would bury the message of a fault
         return str(path)
     if name not in _bundled():
         raise ValueError(f"--config {name!r} is no file, and not one of {', '.join(_bundled())}")
     return _bundled()[name]
-
-
-def _check_config(path: Path) -> None:
-    """Names the file and line of a fault, as jsonargparse does not, and refuses a repeated key."""
-    try:
-        settings = OmegaConf.create(read_text(path))
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise ValueError(f"{path}, line {line}: not valid YAML: {error.problem}") from None
-    except (yaml.YAMLError, OmegaConfBaseException, AssertionError, RecursionError) as error:
-        raise ValueError(f"{path} is not a config: {' '.join(str(error).split())}") from None
-    if not OmegaConf.is_dict(settings) or not settings:
-        raise ValueError(f"{path} holds no settings: a config has keys such as model and data")

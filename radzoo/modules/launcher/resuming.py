@@ -8,7 +8,7 @@ from lightning import Callback
 
 from radzoo.modules.callbacks import KeepLatest
 from radzoo.modules.launcher import launch
-from radzoo.modules.settings import OtherSettingsError
+from radzoo.modules.launcher.settings import OtherSettingsError
 
 
 def fit_in_folder(arguments: list[str], folder: Path, callbacks: Sequence[Callback] = ()) -> Any:

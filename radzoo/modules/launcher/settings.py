@@ -6,7 +6,13 @@ from typing import Any
 Settings = dict[str, Any]
 
 # What a resumed run may change, because it leaves what has been learned so far as it is.
-_FREE = ("total_steps", "max_visits", "evaluation_episodes", "server", "val", "test", "vectors")
+_FREE = (
+    *("total_steps", "max_visits", "evaluation_episodes"),
+    *("server", "reasoning_tokens", "workers"),
+    *("val", "test", "vectors"),
+)
+# Left open, these take the checkpoint's value. So a fine-tuned run need not name its origin again.
+_INHERITED = ("init_from", "embedder", "quoted")
 _ORIGIN = "model.init_from"
 
 
@@ -29,9 +35,8 @@ class OtherSettingsError(ValueError):
 
 def resumed_settings(saved: Settings, given: Settings, command: str) -> Settings:
     """The settings to go on with. Raises on one that the checkpoint would overrule or not fit."""
-    # A fine-tuned run need not name its origin again, but another would be ignored.
-    if _ORIGIN in saved and given.get(_ORIGIN) is None:
-        given = given | {_ORIGIN: saved[_ORIGIN]}
+    left_open = [name for name in saved if given.get(name) is None]
+    given = given | {name: saved[name] for name in left_open if name.split(".")[-1] in _INHERITED}
     # Over the saved names alone, so that a setting added by a later release does not block a run.
     for name, value in saved.items():
         now = given.get(name, "something else")

@@ -9,7 +9,7 @@ from radzoo.bundled import CONFIGS
 from radzoo.cerlla.module import TEST_SEED, VALIDATION_SEED
 from radzoo.cerlla.world_values import WorldValues
 from radzoo.language.cache import digest
-from radzoo.modules.resuming import fit_in_folder
+from radzoo.modules.launcher.resuming import fit_in_folder
 from radzoo.study.runner import StoredRun, TimedPoints
 from radzoo.zoo.export import export
 
@@ -88,7 +88,7 @@ class _Curve(TimedPoints):
 
 
 def _scores(module: Any, seed: int, **options: Any) -> dict[str, Any]:
-    sets = {"training": module.data.training}
-    if module.data.split is not None:
-        sets["held out"] = module.data.scored
+    sets = {"training": module.datamodule.training}
+    if module.datamodule.split is not None:
+        sets["held out"] = module.datamodule.scored
     return {name: module.score(missions, seed, **options) for name, missions in sets.items()}
