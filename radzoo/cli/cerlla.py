@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
     print(f"The run is in {args.out}. Scoring it in minigrid.", file=sys.stderr)
     figures = [
         {"tasks": source, "results": module.score(load_missions(source), TEST_SEED, batched=False)}
-        for source in module.data.sources
+        for source in module.datamodule.sources
     ]
     loop = module.loop
     if args.json:

@@ -79,9 +79,7 @@ class FormalizerModule(ZooModule):
             texts = (update + 1) * texts_per_update
             return min(texts / self.warmup_steps, annealing(texts, self.anneal_steps))
 
-        schedules = [
-            {"scheduler": LambdaLR(each, factor), "interval": "step"} for each in optimizers
-        ]
+        schedules = [LambdaLR(optimizer, factor) for optimizer in optimizers]
         return optimizers, [{"scheduler": each, "interval": "step"} for each in schedules]
 
     def training_step(self, batches: list[list[Example]]) -> None:
