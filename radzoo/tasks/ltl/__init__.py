@@ -1,4 +1,4 @@
-"""Finite-trace LTL: text -> tokens -> formula -> task."""
+"""Linear temporal logic: text -> tokens -> formula -> a finite or an endless automaton."""
 
 from radzoo.tasks.ltl.compiler import compile_formula
 from radzoo.tasks.ltl.tokens import looks_like_formula

@@ -1,122 +1,129 @@
-"""From a formula to a task, by progression.
+"""From the text of a formula to its automaton, and the defaults that choose among its readings."""
 
-A state is a Boolean function of promises about the rest of the trace, one for each `X` and each
-`U`. A step replaces every promise by what it leaves to do. The trace may stop, and so the task is
-achieved, when the function holds with no promise kept.
-"""
-
-import numpy as np
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, make_alphabet, numbers_then_words
-from radzoo.tasks.automata import minimise
-from radzoo.tasks.dfa import Dfa
-from radzoo.tasks.diagrams import NO, YES, Diagrams
+from radzoo.tasks.dfa import Automaton
+from radzoo.tasks.diagrams import MAX_WORK, Diagrams
+from radzoo.tasks.ltl.clashes import Clash, clashes
+from radzoo.tasks.ltl.endless import endless_reading
+from radzoo.tasks.ltl.finite import FiniteReading
 from radzoo.tasks.ltl.formula import Formula
 from radzoo.tasks.ltl.parser import parse
-from radzoo.tasks.tables import check_size
-
-MAX_WORK = 3_000_000
-_WHOLE = 0  # the promise that the whole formula holds from the first step
 
 
 def compile_formula(
-    formula: str,
+    text: str,
     alphabet: AlphabetLike | None = None,
     propositions: AlphabetLike | None = None,
     endless: bool | None = None,
-) -> Dfa:
-    """Compiles finite-trace LTL to the task that is achieved when the steps so far satisfy it.
+    *,
+    names: AlphabetLike | None = None,
+) -> Automaton:
+    """Compiles a formula of linear temporal logic to a deterministic automaton.
+
+    Give at most one of `alphabet`, `propositions` and `names`. With none, the names are the
+    formula's own, sorted.
 
     Args:
-        formula: A formula such as `!b U (a & F c)`.
-        alphabet: The task's symbols; by default the formula's own, sorted.
-        propositions: Its propositions.
-        endless: Forces the reading.
+        text: A formula such as `!b U (a & F c)` or `G F a & G !b`.
+        alphabet: The task's names, of which at most one holds on a step.
+        propositions: The task's names, of which any set may hold on a step.
+        endless: True to read the formula over infinite traces, and False over finite ones. By
+            default it is finite if it has a goal that can be finished with no clause lost.
+        names: The task's names, which are propositions if the formula speaks of two on one step,
+            and otherwise an alphabet.
 
     Raises:
-        ValueError: If the formula is malformed, names an unknown symbol, is endless, has no goal,
-            cannot be satisfied, or needs too large an automaton.
+        ValueError: If the formula is malformed, has an unknown name, needs two names of an
+            alphabet on one step, holds on no trace or on every one, or is too large.
     """
-    names = None if alphabet is None else make_alphabet(alphabet)
-    parsed = parse(formula, names)
-    if parsed.is_endless():
-        raise ValueError(
-            "the formula is endless: 'G F' (again and again) and 'F G' (from some step for ever) "
-            "speak of infinite traces, but a task finishes"
-        )
-    if parsed.holds_before_any_step():
-        raise ValueError(
-            "the formula has no goal: it holds before any step is taken. "
-            "Put a goal beside the constraint, as in 'F a & G !b'"
-        )
-    mentioned = parsed.names
-    if names is None and not mentioned:
+    given = [option for option in (alphabet, propositions, names) if option is not None]
+    if len(given) > 1:
+        raise ValueError("give either alphabet= (one name a step) or propositions= (any set)")
+    if endless is not None and not isinstance(endless, bool):
+        raise ValueError(f"endless is True, False or None, not {endless!r:.40}")
+    known = make_alphabet(given[0]) if given else None
+    formula = parse(text, known)
+    if known is None and not formula.names:
         raise ValueError("the formula names no symbol, so it needs an alphabet")
-    names = names or make_alphabet(sorted(mentioned, key=numbers_then_words))
-    task = finite_reading(parsed, names)
-    if task.verdict < 0:
-        raise ValueError("no trace satisfies the formula, given that a step has at most one symbol")
-    return task
+    known = known or make_alphabet(sorted(formula.names, key=numbers_then_words))
+
+    if propositions is not None:
+        return _require_task(_read(formula, known, False, endless), endless)
+    found = _find_clashes(formula)
+    if alphabet is not None:
+        _refuse_clashes(found)
+        return _require_task(_read(formula, known, True, endless), endless, len(formula.names) > 1)
+    if not found:
+        automaton = _read(formula, known, True, endless)
+        # Some formulas put two names on a step in a way that only the automaton shows.
+        if automaton.verdict == 0:
+            return automaton
+    return _require_task(_read(formula, known, False, endless), endless)
 
 
-def finite_reading(formula: Formula, names: Alphabet) -> Dfa:
-    """The task that is achieved once a trace of one step or more satisfies any formula."""
-    mentioned = formula.names
+def _read(
+    formula: Formula, names: Alphabet, exclusive: bool, endless: bool | None
+) -> Automaton:
+    """The finite or the endless reading, as `endless` or else the formula says."""
+    if endless is None and (formula.speaks_of_for_ever() or formula.holds_before_any_step()):
+        endless = True
+    with _limited() as diagrams:
+        if not endless:
+            finite = FiniteReading(formula, names, exclusive, diagrams)
+            if endless is False:
+                return finite.automaton()
+            if not finite.drops_a_clause():
+                automaton = finite.automaton()
+                if automaton.verdict == 0:
+                    return automaton
+        return endless_reading(formula, names, exclusive, diagrams)
+
+
+def _find_clashes(formula: Formula) -> list[Clash]:
+    with _limited() as diagrams:
+        return list(clashes(formula, diagrams))
+
+
+def _refuse_clashes(found: list[Clash]) -> None:
+    for clash in found:
+        if not clash.harmless:
+            first, second = clash.names
+            raise ValueError(
+                f"the formula speaks of {first!r} and {second!r} on one step, which no trace over "
+                "an alphabet has, so a clause would be lost. Give the names as propositions=; "
+                "that task's one_at_a_time() is the reading with one name a step"
+            )
+
+
+def _require_task(
+    automaton: Automaton, endless: bool | None, blame_alphabet: bool = False
+) -> Automaton:
+    """Refuses an automaton that is achieved or failed before any step."""
+    if automaton.verdict == 0:
+        return automaton
+    if automaton.verdict > 0:
+        problem = "the formula has no goal: every trace satisfies it"
+    else:
+        problem = "no trace satisfies the formula" + (" and ends" if endless is False else "")
+    if blame_alphabet:
+        problem += ", given that a step has at most one symbol; propositions= allows several"
+    raise ValueError(problem)
+
+
+@contextmanager
+def _limited() -> Iterator[Diagrams]:
+    """Diagrams with the allowance of work. Passing any limit raises an error that names it."""
+    advice = "Compile the formula's parts one by one and join them with AllOf or AnyOf"
     try:
-        rows, accepting = _explore(formula, [*mentioned, None], len(names))
-    except (ValueError, RecursionError):  # past the limit on states, on work or on depth
+        yield Diagrams(MAX_WORK)
+    except ValueError as error:
+        raise ValueError(f"{error}. {advice}") from None
+    except RecursionError:
         raise ValueError(
-            "the formula is too large: its automaton would explode past the limits on states and "
-            "work. Compile its parts one by one and join them with AllOf or AnyOf"
+            "the task is too large: a state depends on more names and subformulas than Python's "
+            f"recursion limit of {sys.getrecursionlimit():,} allows. {advice}"
         ) from None
-    # A symbol that the formula does not mention acts as no symbol does.
-    own = {name: column for column, name in enumerate(mentioned)}
-    table = np.array(rows, np.int32).take([*(own.get(name, -1) for name in names), -1], axis=1)
-    return Dfa(*minimise(table, np.array(accepting), 0), names)
-
-
-def _explore(
-    formula: Formula, symbols: list[str | None], n_symbols: int
-) -> tuple[list[list[int]], list[bool]]:
-    """The reachable states' successors on `symbols`, and whether each state accepts."""
-    diagrams = Diagrams(MAX_WORK)
-    steps = [(_promises_after(formula, symbol, diagrams), dict[int, int]()) for symbol in symbols]
-    states = [diagrams.variable(_WHOLE)]
-    numbers = {states[0]: 0}
-    rows, accepting = [], []
-    for state in states:
-        check_size(len(states), n_symbols)
-        diagrams.spend(len(steps) // 2)
-        accepting.append(diagrams.when_all_false(state) == YES)
-        row = []
-        for promises, done in steps:
-            target = state if accepting[-1] else diagrams.substitute(state, promises, done)
-            if target not in numbers:
-                numbers[target] = len(states)
-                states.append(target)
-            row.append(numbers[target])
-        rows.append(row)
-    return rows, accepting
-
-
-def _promises_after(formula: Formula, symbol: str | None, diagrams: Diagrams) -> dict[int, int]:
-    """What each promise leaves to do after a step with `symbol`."""
-    diagrams.spend(len(formula.nodes) // 2)
-    choose = diagrams.choose
-    now: dict[int, int] = {}
-    promises = {}
-
-    def value(operand: int) -> int:
-        return now[operand] if operand > 0 else choose(now[-operand], NO, YES)
-
-    for (operator, left, right, name), number in formula.nodes.items():
-        if operator == "and":
-            now[number] = choose(value(left), value(right), NO)
-        elif operator == "next":
-            now[number], promises[number] = diagrams.variable(number), value(left)
-        elif operator == "until":
-            waiting = choose(value(left), diagrams.variable(number), NO)
-            now[number] = promises[number] = choose(value(right), YES, waiting)
-        else:
-            now[number] = YES if operator == "true" or name == symbol else NO
-    return promises | {_WHOLE: value(formula.root)}

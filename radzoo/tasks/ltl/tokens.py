@@ -43,7 +43,8 @@ _TERMINALS = {
     "_OPEN": ("(",),
     "_CLOSE": (")",),
 }
-_OPERANDS = ("NAME", "PREFIX", "CONSTANT")
+_NAMES = ("NAME", "UNCLEAR")
+_OPERANDS = (*_NAMES, "PREFIX", "CONSTANT")
 _TERMINAL = {meaning: name for name, meanings in _TERMINALS.items() for meaning in meanings}
 
 _SIGNS = sorted((text for text in MEANINGS if not text.isalpha()), key=len, reverse=True)
@@ -53,10 +54,12 @@ _PIECE = re.compile(
     rf"(?P<sign>{'|'.join(map(re.escape, _SIGNS))})"
     rf"|(?P<word>(?:(?!X\[!\]){_LETTER})++(?:[-.]{_LETTER}+)*+)"
     r"""|(?P<quoted>"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'|“[^“”\n]*+”)"""
+    r"|(?P<bounds>\[[^][()\n]{1,40}\])"
     r"|(?P<stray>\S)"
 )
 _JUDGED_CHARACTERS = 2_000
-_GLUED = re.compile(r"(?:WX|[FGX])+")
+_GLUED = re.compile(r"WX|[FGX]")
+_VARIABLE = re.compile(r"[a-z][0-9]*")
 
 
 def clean(text: str) -> str:
@@ -65,12 +68,18 @@ def clean(text: str) -> str:
 
 
 def tokenise(text: str, alphabet: Alphabet | None = None) -> Iterator[Token]:
-    """Splits clean text. A character that belongs to nothing becomes a `STRAY` token."""
+    """Splits clean text.
+
+    A character that belongs to nothing becomes a `STRAY` token, and a word that may or may not
+    begin with an operator, such as `Fgoal`, an `UNCLEAR` one.
+    """
     names = frozenset(alphabet or ())
     for piece in _PIECE.finditer(text):
         value, start = piece[0], piece.start()
         if piece.lastgroup == "stray":
             yield Token("STRAY", value, start)
+        elif piece.lastgroup == "bounds":
+            yield Token("BOUNDS", value, start)
         elif piece.lastgroup == "quoted":
             name = re.sub(r'\\(["\\])', r"\1", value[1:-1]) if value[0] == '"' else value[1:-1]
             yield Token("NAME", name, start)
@@ -88,9 +97,9 @@ def looks_like_formula(text: str) -> bool:
         (True, False)
     """
     pieces = tokenise(clean(text.strip()[:_JUDGED_CHARACTERS]).rstrip("!"))
-    tokens = [token for token in pieces if token.type not in ("STRAY", "_OPEN", "_CLOSE")]
+    tokens = [t for t in pieces if t.type not in ("STRAY", "BOUNDS", "_OPEN", "_CLOSE")]
     # Prose has a word followed by another with no operator between, most tellingly at its start.
-    prose = [a.type == "NAME" and _is_word(a) and b.type in _OPERANDS for a, b in pairwise(tokens)]
+    prose = [a.type in _NAMES and _is_word(a) and b.type in _OPERANDS for a, b in pairwise(tokens)]
     # Operators that English lacks speak for a formula, and one at the start speaks twice.
     formal = [t.type != "NAME" and (t == "WX" or not _is_word(t)) for t in tokens]
     return not any(prose[:1]) and sum(formal) + sum(formal[:1]) > sum(prose)
@@ -113,13 +122,20 @@ def _word(word: str, start: int, names: frozenset[str]) -> Iterator[Token]:
     if is_operator:
         yield _operator(word, start)
         return
-    glued = _GLUED.match(word)
-    rest = word[glued.end() :] if glued else word
-    # With no alphabet to consult, `Fa` and `F3` are formulas, but `Food` and `Go` are names.
-    is_name = rest in names if names else word != "Go" and re.fullmatch(r"[a-z]|\d+", rest)
-    if glued and (not rest or is_name):
-        for letter in re.finditer("WX|.", glued[0]):
-            yield _operator(letter[0], start + letter.start())
-        word, start = rest, start + glued.end()
-    if word:
-        yield Token("NAME", word, start)
+    operators = []
+    end = 0
+    while glued := _GLUED.match(word, end):
+        operators.append(_operator(glued[0], start + end))
+        end = glued.end()
+        # A name may itself begin with one of these letters, as in `FGoal`.
+        if word[end:] in names and word[end:] not in MEANINGS:
+            break
+    rest = word[end:]
+    if not rest:
+        yield from operators
+    # With no names to consult, `Fa` and `GFp0` are formulas, but `Go` is a word as well.
+    elif rest in names or (not names and _VARIABLE.fullmatch(rest) and word != "Go"):
+        yield from operators
+        yield Token("NAME", rest, start + end)
+    else:
+        yield Token("UNCLEAR" if operators and not names else "NAME", word, start)
