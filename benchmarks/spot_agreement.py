@@ -72,6 +72,7 @@ class Reference:
     def __init__(self, hoa: str) -> None:
         self.start = int(re.search(r"Start: (\d+)", hoa)[1])
         self.names = re.findall(r'"(\w+)"', re.search(r"^AP:.*", hoa, re.MULTILINE)[0])
+        self.n_marks = int(re.search(r"Acceptance: (\d+)", hoa)[1])
         self.edges = [EDGE.findall(state) for state in hoa.split("State: ")[1:]]
 
     def follow(self, state: int | None, step: set[str]) -> tuple[int | None, int | None]:
@@ -103,6 +104,8 @@ def run_together(task: Task | str, reference: Reference, exclusive: bool, endles
         for step in steps(exclusive):
             ours, output = follow(pair[0], step)
             theirs, mark = reference.follow(pair[1], step)
+            if endless and mark is None:
+                mark = reference.n_marks  # which is what no mark means under "min even"
             edges.add((pair, (ours, theirs), output, mark))
             # A finite task ends on the first marked edge.
             if (ours, theirs) not in seen and (endless or mark is None):
@@ -127,7 +130,7 @@ def agreement(cases: dict[str, Task | str], exclusive: bool, endless: bool) -> d
     """Whether Spot bears out each task, and each refusal as valid or unsatisfiable."""
     claims = ("valid", "unsatisfiable")
     judged = {f: task for f, task in cases.items() if isinstance(task, Task) or task in claims}
-    program = ("ltl2tgba", "-D", "-C", "--colored-parity=min even", "-Ht") if endless else ("ltlf2dfa",)
+    program = ("ltl2tgba", "-D", "-C", "--parity=min even") if endless else ("ltlf2dfa",)
     automata = spot(*program, "-F-", stdin="\n".join(judged)).split("--END--\n")[:-1]
     agrees = {}
     for (formula, task), hoa in zip(judged.items(), automata, strict=True):

@@ -2,82 +2,37 @@ import itertools
 import random
 
 import pytest
+from random_formulas import BINARY, UNARY, holds, random_formula, spell
 
 from radzoo import Task
 from radzoo.tasks.ltl import compiler, looks_like_formula
 
 LETTERS = list("abcdefghijkl")
-UNARY, BINARY = ["!", "X", "WX", "F", "F", "G"], ["&", "|", "->", "<->", "xor", *"UUWRM"]
+SETS = [set(names) for n in range(4) for names in itertools.combinations("abc", n)]
 
 
-def holds(formula, trace, i=0):
-    """The textbook semantics on a finite trace."""
-    if isinstance(formula, str):
-        return i < len(trace) and trace[i] == formula
-    operator, a, b = (*formula, None)[:3]
-    later = range(i, len(trace))
-
-    def at(part, j=i):
-        return holds(part, trace, j)
-
-    def until():
-        return any(at(b, j) and all(at(a, k) for k in range(i, j)) for j in later)
-
-    def release():
-        return all(at(b, j) or any(at(a, k) for k in range(i, j)) for j in later)
-
-    return {
-        "!": lambda: not at(a),
-        "X": lambda: i + 1 < len(trace) and at(a, i + 1),
-        "WX": lambda: i + 1 >= len(trace) or at(a, i + 1),
-        "F": lambda: any(at(a, j) for j in later),
-        "G": lambda: all(at(a, j) for j in later),
-        "&": lambda: at(a) and at(b),
-        "|": lambda: at(a) or at(b),
-        "->": lambda: not at(a) or at(b),
-        "<->": lambda: at(a) == at(b),
-        "xor": lambda: at(a) != at(b),
-        "U": until,
-        "W": lambda: until() or all(at(a, j) for j in later),
-        "R": release,
-        "M": lambda: release() and any(at(a, j) for j in later),
-    }[operator]()
-
-
-def random_formula(rng, depth):
-    if depth == 0 or rng.random() < 0.1:
-        return rng.choice("abc")
-    operator = rng.choice(UNARY + BINARY)
-    return operator, *(random_formula(rng, depth - 1) for _ in range(1 + (operator in BINARY)))
-
-
-def spell(formula):
-    if isinstance(formula, str):
-        return formula
-    operator, *parts = formula
-    texts = [spell(part) for part in parts]
-    return f"({' '.join([*texts[:-1], operator, texts[-1]])})"
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_agrees_with_trace_semantics(seed):
-    rng, compiled = random.Random(seed), 0
-    words = [w for n in range(5) for w in itertools.product(["a", "b", "c", None], repeat=n)]
-    for _ in range(100):
-        formula = random_formula(rng, 3)
+@pytest.mark.parametrize(
+    ("option", "steps", "length"), [("alphabet", SETS[:4], 4), ("propositions", SETS, 3)]
+)
+def test_agrees_with_trace_semantics(option, steps, length):
+    rng = random.Random(0)
+    steps = [frozenset(step) for step in steps]
+    words = [w for n in range(1, length + 1) for w in itertools.product(steps, repeat=n)]
+    compiled = 0
+    for _ in range(80):
+        formula = random_formula(rng, rng.randint(1, 7))
         achieved = {}
         for word in words:
             achieved[word] = achieved.get(word[:-1], False) or holds(formula, word)
         try:
-            task = Task.from_formula(spell(formula), list("abc"))
+            task = Task.from_formula(spell(formula), endless=False, **{option: list("abc")})
         except ValueError as error:
-            assert {"no goal": achieved[()], "no trace": not any(achieved.values())}.get(
-                next(r for r in ("no goal", "no trace", "endless") if r in str(error)), True
-            ), spell(formula)
+            clash = option == "alphabet" and "on one step" in str(error)
+            assert clash or not any(achieved.values()), spell(formula)
             continue
         compiled += 1
         assert {word: task.accepts(word) for word in words} == achieved, spell(formula)
-    assert compiled >= 30
+    assert compiled >= 40
 
 
 @pytest.mark.parametrize(
@@ -115,10 +70,63 @@ def test_spellings_and_precedence(spellings):
 def test_names():
     task = Task.from_formula("!5 U 3", 10)
     assert task.advance("3").achieved and task.advance("5").failed and task.advance("1") == task
-    assert Task.from_formula("F 10 & F 9 & F Food & F a").alphabet == ("9", "10", "Food", "a")
+    assert Task.from_formula("F 10 & F 9 & F 'Food' & F a").alphabet == ("9", "10", "Food", "a")
     names = ["red-key", "go home", "F", "Fa", "next", "café", "चाबी", 'say "hi"']
     formula = 'F red-key & F "go home" & F "F" & F Fa & F next & F cafe\u0301 & F चाबी'
     assert Task.from_formula(formula + r' & F "say \"hi\""', names).n_states == 2**8
+
+
+@pytest.mark.parametrize(
+    "formula",
+    ["Fgoal & G!lava", "F X1", "F3", "!lava U Fgoal", "G Fgoal", "F Goal", "F Go", "F (a & Xdoor)"],
+)
+def test_a_word_that_may_begin_with_an_operator_is_refused(formula):
+    with pytest.raises(ValueError, match=r"may be a name, or begin with an operator.*alphabet="):
+        Task.from_formula(formula)
+
+
+def test_the_names_settle_such_a_word():
+    names = ["goal", "lava", "X1", "Gate", "2"]
+    for glued, spaced in [
+        ("Fgoal & G!lava", "F goal & G !lava"),
+        ("F X1", 'F "X1"'),
+        ("FX1 & FGate", 'F "X1" & F "Gate"'),
+        ("FX2", "F X 2"),
+    ]:
+        assert Task.from_formula(glued, names) == Task.from_formula(spaced, names)
+    assert Task.from_formula("GFp0 & Fq") == Task.from_formula("G F p0 & F q")
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["a | X a | X X a", "F[0,2] a", "F[0..2]a", "F[0:2!] a", "F [ 0 to 2 ] a", "<>[0,2] a"],
+        ["X a & X X a & X X X a", "G[1,3] a", "G[1:3!]a", "[][1..3] a", "always[1,3] a"],
+        ["X X X a", "X[3] a", "X[3!]a", "F[3,3] a", "G[3,3] a", "X [!] X[2] X[0] a"],
+        ["X X F a", "F[2:] a", "F[2,inf] a", "F[2..$] a", "true U[2,] a"],
+        ["F b & WX WX G !a", "F b & G[2:] !a", "F b & WX[2] G !a", "F b & !F[2,] a"],
+        ["!b & X (a | !b & X a)", "!b U[1,2] a"],
+        ["G F (a | X a)", "GF[0,] F[0,1] a"],
+    ],
+)
+def test_bounded_operators(spellings):
+    plain, *others = (Task.from_formula(text, propositions=["a", "b"]) for text in spellings)
+    for other in others:
+        assert other.endless == plain.endless and other.counterexample(plain) is None
+
+
+def test_a_stay_is_not_achieved_early():
+    task = Task.from_formula("F G[0,3] a")
+    assert task.accepts([*"aaa", None, *"aaaa"]) and not task.accepts([*"aaa", None, *"aaa"])
+
+
+def test_deadlines_cost_a_state_a_step():
+    task = Task.from_formula("G (a -> F[0,100] b)")
+    assert task.n_states == 102
+    assert task.accepts([], cycle=["a"] * 100 + ["b"])
+    assert not task.accepts([], cycle=["a"] * 101 + ["b"])
+    task = Task.from_formula("F[0,1000] a")
+    assert task.accepts([None] * 1000 + ["a"]) and not task.accepts([None] * 1001 + ["a"])
 
 
 def test_a_step_with_no_symbol_follows_the_logic():
@@ -143,13 +151,23 @@ def test_a_step_with_no_symbol_follows_the_logic():
         (None, "text"),
         ("F (a & b)", "no trace"),
         ("F a & G !a", "no trace"),
-        ("G !b", "no goal"),
-        ("G (a -> F b)", "no goal"),
-        ("G F a", "endless"),
-        ("F G a", "endless"),
-        ("F b & G (F a & !c)", "endless"),
+        ("G F a & F G b", "no trace .* at most one symbol; propositions="),
+        ("G (a -> F a)", "no goal: every trace"),
+        ("F[5] a", r"column 2 .* both ends"),
+        ("F[,5] a", "both ends"),
+        ("F[5,2] a", "ends before it begins"),
+        ("F[0,1 0] a", "no bounds"),
+        ("F[-1,2] a", "no bounds"),
+        ("F[0,2.5] a", "no bounds"),
+        ("F[0,5 a", r"'\[' is never closed"),
+        ("X[1,2] a", "one number"),
+        ("![1,2] a", "only X"),
+        ("a W[1,2] b", "only X"),
+        ("F[0,5]", "found the end"),
+        ("X[99999999999999] a", "limit of 10,000 steps"),
+        ("X[6000] a & F[0,6000] b", "limit of 10,000 steps"),
         ("F a" + " " * 50_000, "too long"),
-        ("F (a & " + "X " * 40 + "b)", "too large"),
+        ("F (a & " + "X " * 40 + "b)", "too large: .*limit"),
     ],
     ids=lambda value: repr(value)[:25],
 )
@@ -159,11 +177,29 @@ def test_refusals_name_the_cause(formula, message):
 
 
 def test_work_is_capped(monkeypatch):
-    formula = " & ".join(f"F {letter}" for letter in LETTERS)
-    assert Task.from_formula(formula).n_states == 4096
+    goals = " & ".join(f"F {letter}" for letter in LETTERS)
+    assert Task.from_formula(goals).n_states == 4096
     monkeypatch.setattr(compiler, "MAX_WORK", 10_000)
-    with pytest.raises(ValueError, match="too large"):
-        Task.from_formula(formula)
+    fair = " & ".join(f"(G F {a} -> G F {b})" for a, b in itertools.pairwise(LETTERS))
+    for formula in (goals, fair, "G (a -> X[30] b)"):
+        for option in ("alphabet", "propositions"):
+            with pytest.raises(ValueError, match=r"too large: .* limit of 10,000 steps of work"):
+                Task.from_formula(formula, **{option: LETTERS})
+
+
+def test_cost_follows_the_guards_and_not_the_sets(monkeypatch):
+    monkeypatch.setattr(compiler, "MAX_WORK", 50_000)
+    names = [f"p{index}" for index in range(100)]
+    stages = [(names[8 * (i % 12)], names[8 * ((i + 5) % 12)]) for i in range(19)]
+    formula = "true"
+    for first, second in reversed(stages):
+        formula = f"F ({first} & !{second} & X {formula})".replace(" & X true", "")
+    task = Task.from_formula(formula, propositions=names)
+    assert (task.n_states, len(task.mentioned)) == (20, 12)
+    steps = [{first, "p1"} for first, _ in stages]
+    assert task.accepts(steps) and not task.accepts([set(stage) for stage in stages])
+    wide = Task.from_formula(f"G F ({' & '.join(names)})", propositions=names)
+    assert wide.accepts([], cycle=[set(names)]) and not wide.accepts([], cycle=[set(names[1:])])
 
 
 def test_deep_nesting_needs_no_recursion():
@@ -173,13 +209,18 @@ def test_deep_nesting_needs_no_recursion():
 def test_only_value_errors_come_out():
     rng, compiled = random.Random(0), 0
     pieces = [*UNARY, *BINARY, *"aabb(()) \n\"'\\-<>[]0²\0\ud800", "true", "X[!]", '""', "GFa"]
+    pieces += ["F", "G", "[0,2]", "[1:", "3]", "[2!]", "[1..]", "[²]", ",", "Fgoal", "a", "b"]
     for _ in range(4000):
         text = rng.choice(["", " "]).join(rng.choices(pieces, k=rng.randrange(8)))
         looks_like_formula(text)
         try:
-            compiled += not Task.from_formula(text, rng.choice([None, ["a", "b"]])).trivial
+            names = rng.choice([{}, {"alphabet": ["a", "b"]}, {"propositions": ["a", "b"]}])
+            task = Task.from_formula(text, **names, endless=rng.choice([None, True, False]))
         except ValueError as error:
             assert "\n" not in str(error)
+        else:
+            assert not task.trivial
+            compiled += 1
     assert compiled > 50
 
 
@@ -197,6 +238,9 @@ def test_only_value_errors_come_out():
         "F red key",
         "3 U",
         "<> a",
+        "F[0,5] door",
+        "Fgoal & G!lava",
+        "G F a",
     ],
 )
 def test_formulas_and_near_misses_look_like_formulas(text):

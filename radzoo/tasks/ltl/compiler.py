@@ -65,9 +65,7 @@ def compile_formula(
     return _require_task(_read(formula, known, False, endless), endless)
 
 
-def _read(
-    formula: Formula, names: Alphabet, exclusive: bool, endless: bool | None
-) -> Automaton:
+def _read(formula: Formula, names: Alphabet, exclusive: bool, endless: bool | None) -> Automaton:
     """The finite or the endless reading, as `endless` or else the formula says."""
     if endless is None and (formula.speaks_of_for_ever() or formula.holds_before_any_step()):
         endless = True
@@ -127,3 +125,8 @@ def _limited() -> Iterator[Diagrams]:
             "the task is too large: a state depends on more names and subformulas than Python's "
             f"recursion limit of {sys.getrecursionlimit():,} allows. {advice}"
         ) from None
+
+
+def finite_reading(formula: Formula, names: Alphabet) -> Automaton:
+    """The task that is achieved once a trace of one step or more satisfies any formula."""
+    return _read(formula, names, True, False)
