@@ -95,7 +95,7 @@ class PPO(ZooModule):
         self.gamma, self.gae_lambda, self.failed_reward = gamma, gae_lambda, failed_reward
         self.evaluation_episodes = evaluation_episodes
         self.objective = ClippedObjective(
-            self.model.policy.action_law, clip, entropy_coeff, value_coeff
+            self.model.policy.distribution, clip, entropy_coeff, value_coeff
         )
         self._embedded: tuple[TaskBatch, Tensor] | None = None
 
@@ -177,7 +177,7 @@ class PPO(ZooModule):
         next_values = judge(rollout.next_views, rollout.next_states)[1]
         return rollout, make_targets(
             rollout,
-            policy.action_law(logits),
+            policy.distribution(logits),
             values,
             next_values,
             self.gamma,
@@ -190,13 +190,14 @@ class PPO(ZooModule):
         rate = self.learning_rate * annealing(self.steps_done, self.anneal_steps)
         optimizer = self.begin_updates(rate)
         policy, views, states = self.model.policy, rollout.views.ravel(), rollout.states.ravel()
-        look, read = policy.lookout(rollout.observations), self._reader()
+        read = self._reader()
         average = self.trainer.strategy.reduce
         for _ in range(self.epochs):
             order = self.rng.permutation(len(views))
             shuffled = (rows(column, order).chunk(self.minibatches) for column in targets)
             for steps, *columns in zip(order.reshape(self.minibatches, -1), *shuffled, strict=True):
-                logits, values = policy(look(views[steps]), read(states[steps]))
+                seen = policy.see(rows(rollout.observations, views[steps]))
+                logits, values = policy(seen, read(states[steps]))
                 gradients = self.objective(logits, values, minibatch := Targets(*columns))
                 optimizer.descend((logits, values), gradients, self.max_grad_norm, average)
         return logits, values, minibatch

@@ -103,7 +103,7 @@ class Agent(nn.Module):
             if self.greedy
             else generator or np.random.default_rng(int(torch.randint(2**62, ())))
         )
-        return self.world.to_actions(self.policy.action_law.choose(logits.cpu().numpy(), rng))
+        return self.world.to_actions(self.policy.distribution(logits).draw(rng))
 
     def _embed(self, tasks: list[Any]) -> Tensor:
         if isinstance(tasks[0], str):

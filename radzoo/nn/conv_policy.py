@@ -1,6 +1,6 @@
-"""The paper's actor and critic."""
+"""The actor and the critic of the RAD agent."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import torch
@@ -8,15 +8,14 @@ from torch import Tensor, nn
 
 from radzoo.envs.grid import GridWorld
 from radzoo.envs.world import World
-from radzoo.nn.dense import Dense
-from radzoo.nn.indexing import rows
-from radzoo.nn.patches import MAX_PIXELS, Patches
 from radzoo.nn.policy import Policy, mlp, orthogonal
-from radzoo.tasks.batch import Indices
 
 
 class ConvPolicy(Policy):
-    """Appendix C: three 2x2 convolutions, whose features and the task's vector feed two MLPs.
+    """Three 2x2 convolutions, whose features and the task's vector feed two MLPs.
+
+    This is Appendix C of "Learning Task-Conditioned Policies with Natural Language and Graph
+    Embeddings of Formal Specifications", by Yalcinkaya, Vazquez-Chanlatte and Seshia.
 
     Args:
         world: The world to act in.
@@ -29,7 +28,8 @@ class ConvPolicy(Policy):
         self, world: World, task_dim: int, channels: Sequence[int] = (16, 32, 64), width: int = 64
     ) -> None:
         super().__init__(world, task_dim)
-        self.channels, self.width = list(channels), width
+        self.channels = list(channels)
+        self.width = width
         self.channels_last = isinstance(world, GridWorld) and world.letter_layout
         shape = world.observation_space.shape
         if len(shape) != 3:
@@ -43,9 +43,9 @@ class ConvPolicy(Policy):
         n_features = channels[-1] * (height - len(channels)) * (length - len(channels))
         # The first layers of both MLPs, side by side, split into their two kinds of input.
         first = torch.cat(
-            [orthogonal(nn.Linear(n_features + task_dim, width)).weight for _ in "ac"]
+            [orthogonal(nn.Linear(n_features + task_dim, width)).weight for _ in range(2)]
         )
-        self.from_image = Dense(n_features, 2 * width)
+        self.from_image = nn.Linear(n_features, 2 * width)
         self.from_task = nn.Linear(task_dim, 2 * width, bias=False)
         with torch.no_grad():
             self.from_image.weight.copy_(first[:, :n_features])
@@ -55,21 +55,17 @@ class ConvPolicy(Policy):
         self.critic = mlp([width, width, 1], last_gain=1.0)
 
     def see(self, observations: Tensor) -> Tensor:
-        """The image's share of the first layers."""
-        images = observations.permute(0, 3, 1, 2) if self.channels_last else observations
-        images = images.to(torch.float32, memory_format=torch.channels_last)
+        """`[B, 2 * width]`: the image's share of the first layers."""
+        images = self.pixels(observations).permute(0, 3, 1, 2)
+        images = images.to(self.dtype, memory_format=torch.channels_last)
         return self.from_image(self.convolutions(images).permute(0, 2, 3, 1).flatten(1))
 
-    def lookout(self, observations: Tensor) -> Callable[[Indices], Tensor]:
-        """With few observations, as on one map, they also share most of their patches."""
-        images = observations if self.channels_last else observations.permute(0, 2, 3, 1)
-        if images[..., 0].numel() > MAX_PIXELS:
-            return super().lookout(observations)
-        patches, layers = Patches(images, len(self.channels)), list(self.convolutions)[::2]
-        return lambda views: rows(self.from_image(patches.convolve(layers)), views)
+    def pixels(self, observations: Tensor) -> Tensor:
+        """Observations as `[B, rows, columns, planes]`."""
+        return observations if self.channels_last else observations.permute(0, 2, 3, 1)
 
     def read(self, vectors: Tensor) -> Tensor:
-        """The task's share of the first layers."""
+        """`[B, 2 * width]`: the task's share of the first layers."""
         return self.from_task(vectors)
 
     def join(self, seen: Tensor, read: Tensor) -> tuple[Tensor, Tensor]:

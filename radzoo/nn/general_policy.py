@@ -5,6 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from radzoo.envs.world import World
+from radzoo.nn.actions import at_least_float32
 from radzoo.nn.policy import Policy, mlp, orthogonal
 
 
@@ -19,14 +20,24 @@ class GeneralPolicy(Policy):
         task_dim: The length of the task head's vectors.
         per_symbol: Whether the head gives a vector for each symbol; they are laid end to end.
         hidden: The MLPs' width.
+        normalize: Whether to standardise each value by its mean and variance over all that training
+            has seen, and clip it to 10 deviations. Those are saved with the weights.
     """
 
     def __init__(
-        self, world: World, task_dim: int, per_symbol: bool = True, hidden: int = 128
+        self,
+        world: World,
+        task_dim: int,
+        per_symbol: bool = True,
+        hidden: int = 128,
+        normalize: bool = False,
     ) -> None:
         super().__init__(world, task_dim)
-        self.per_symbol, self.hidden = per_symbol, hidden
+        self.per_symbol = per_symbol
+        self.hidden = hidden
+        self.normalize = normalize
         space = world.observation_space
+        self.moments = _RunningMoments(space.shape) if normalize else None
         bound = np.maximum(np.abs(space.low.astype(float)), np.abs(space.high.astype(float)))
         # Many environments write "no bound" as the largest float.
         bound = np.where((bound > 0) & (bound < 1e6), bound, 1)
@@ -35,11 +46,13 @@ class GeneralPolicy(Policy):
         self.channels_last = len(space.shape) == 3 and space.shape[2] <= space.shape[0]
         self.convolutions = nn.Sequential()
         if len(space.shape) == 3:
-            channels, *sides = np.roll(space.shape, self.channels_last).tolist()
+            shape = space.shape
+            channels, *sides = (shape[2], *shape[:2]) if self.channels_last else shape
             while not self.convolutions or max(sides) > 8:
                 stride = 2 if max(sides) > 8 else 1
-                layer = orthogonal(nn.Conv2d(channels, channels := 32, 3, stride, padding=1))
+                layer = orthogonal(nn.Conv2d(channels, 32, 3, stride, padding=1))
                 self.convolutions += nn.Sequential(layer, nn.ReLU(True))
+                channels = 32
                 sides = [-(-side // stride) for side in sides]
         n_features = self._features(torch.zeros(1, *space.shape)).shape[1]
         task_size = task_dim * (len(world.alphabet) if per_symbol else 1)
@@ -49,11 +62,11 @@ class GeneralPolicy(Policy):
         self.critic = mlp([hidden, hidden, 1], last_gain=1.0)
 
     def see(self, observations: Tensor) -> Tensor:
-        """The observation's share of the first layers."""
+        """`[B, 2 * hidden]`: the observation's share of the first layers."""
         return self.from_observation(self._features(observations))
 
     def read(self, vectors: Tensor) -> Tensor:
-        """A scale and a shift for each unit of the first layers."""
+        """`[B, 4 * hidden]`: a scale and a shift for each unit of the first layers."""
         return self.from_task(vectors.flatten(1))
 
     def join(self, seen: Tensor, read: Tensor) -> tuple[Tensor, Tensor]:
@@ -62,7 +75,39 @@ class GeneralPolicy(Policy):
         for_actor, for_critic = (seen * (1 + scale) + shift).relu_().chunk(2, dim=1)
         return for_actor, for_critic
 
+    def update_statistics(self, observations: Tensor) -> None:
+        """Moves the running mean and variance, if it keeps them."""
+        if self.moments is not None:
+            self.moments.update(observations / self.bound)
+
     def _features(self, observations: Tensor) -> Tensor:
-        scaled = observations.float() / self.bound
+        scaled = observations.to(self.bound.dtype) / self.bound
+        if self.moments is not None:
+            scaled = self.moments(scaled)
         images = scaled.permute(0, 3, 1, 2) if self.channels_last else scaled
         return self.convolutions(images).reshape(len(observations), -1)
+
+
+class _RunningMoments(nn.Module):
+    """Standardises values by the mean and the variance of all that `update` has been given."""
+
+    mean: Tensor
+    variance: Tensor
+    count: Tensor
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(shape))
+        self.register_buffer("variance", torch.ones(shape))
+        self.register_buffer("count", torch.tensor(0))
+
+    def update(self, values: Tensor) -> None:
+        self.count += len(values)
+        share = len(values) / int(self.count)
+        variance, mean = torch.var_mean(at_least_float32(values), dim=0, correction=0)
+        shift = mean - self.mean
+        self.variance += share * (variance - self.variance + (1 - share) * shift.square())
+        self.mean += share * shift
+
+    def forward(self, values: Tensor) -> Tensor:
+        return ((values - self.mean) / self.variance.sqrt().clamp_min(1e-4)).clamp(-10, 10)

@@ -1,16 +1,11 @@
 """An actor and a critic for any map of a grid world."""
 
-from collections.abc import Callable
-from functools import partial
-
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from radzoo.envs.grid import GridWorld
 from radzoo.envs.world import World
-from radzoo.nn.indexing import rows
 from radzoo.nn.policy import Policy, mlp
-from radzoo.tasks.batch import Indices
 
 
 class SymbolGridPolicy(Policy):
@@ -34,11 +29,13 @@ class SymbolGridPolicy(Policy):
         super().__init__(world, task_dim)
         if not isinstance(world, GridWorld):
             raise ValueError(f"SymbolGridPolicy needs a grid world, not {type(world).__name__}")
-        self.paint_dim, self.width, self.depth = paint_dim, width, depth
+        self.paint_dim = paint_dim
+        self.width = width
+        self.depth = depth
         self.channels_last = world.letter_layout
         # A cell's planes, weighted by these and summed, give 1 + its symbol, or 0 for none.
-        codes = torch.zeros(len(world.planes))
-        codes[world.planes[:-1]] = torch.arange(1.0, len(world.planes))
+        codes = torch.zeros(len(world.planes), dtype=torch.int64)
+        codes[world.planes[:-1]] = torch.arange(1, len(world.planes))
         self.codes: Tensor
         self.register_buffer("codes", codes, persistent=False)
         self.paint = mlp([task_dim, 64, paint_dim], last_gain=1.0)
@@ -47,27 +44,25 @@ class SymbolGridPolicy(Policy):
         self.critic = mlp([width, 1], last_gain=1.0)
 
     def see(self, observations: Tensor) -> Tensor:
-        """For each cell, 1 + its symbol, or 0 for none."""
-        planes = observations.float()
-        cells = (
-            planes.flatten(1, 2) @ self.codes
-            if self.channels_last
-            else self.codes @ planes.flatten(2)
-        )
-        return cells.long()
-
-    def lookout(self, observations: Tensor) -> Callable[[Indices], Tensor]:
-        """No weights are involved in seeing, so it is done once."""
-        return partial(rows, self.see(observations))
+        """`[B, cells]`: for each cell, 1 + its symbol, or 0 for none."""
+        planes = observations.flatten(1, 2) if self.channels_last else observations.flatten(2).mT
+        # Half precision cannot count past 256.
+        with torch.autocast(observations.device.type, enabled=False):
+            return (planes.float() @ self.codes.float()).long()
 
     def read(self, vectors: Tensor) -> Tensor:
-        """A colour for empty cells, one for each symbol, and their mean for the task as a whole."""
+        """`[B, symbols + 2, paint_dim]`: colours for empty cells, each symbol, and their mean."""
         colours = self.paint(vectors)
         mean = colours.mean(1, keepdim=True)
         return torch.cat([torch.zeros_like(mean), colours, mean], dim=1)
 
     def join(self, seen: Tensor, read: Tensor) -> tuple[Tensor, Tensor]:
         """The trunk's reading of the painted grid, which the actor and the critic share."""
-        picture = read.gather(1, seen.unsqueeze(-1).expand(-1, -1, self.paint_dim))
-        hidden = self.trunk(torch.cat([picture.flatten(1), read[:, -1]], dim=1)).relu_()
+        count, n_colours = read.shape[:2]
+        # One more cell shows the mean colour, which stands for the task as a whole.
+        cells = nn.functional.pad(seen, (0, 1), value=n_colours - 1)
+        # Selecting rows of one palette takes half the time of `gather`.
+        cells = cells + n_colours * torch.arange(count, device=seen.device).unsqueeze(1)
+        picture = read.flatten(0, 1).index_select(0, cells.flatten())
+        hidden = self.trunk(picture.view(count, -1)).relu_()
         return hidden, hidden

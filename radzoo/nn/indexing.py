@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from radzoo.tasks.batch import Indices
@@ -13,6 +14,12 @@ from radzoo.tasks.batch import Indices
 def rows(table: Tensor, indices: Indices) -> Tensor:
     """Some rows of a tensor. This is several times quicker than indexing with an array."""
     return table.index_select(0, torch.from_numpy(indices).to(table.device))
+
+
+def row_bytes(array: NDArray[Any]) -> NDArray[np.void]:
+    """`[B]`: the bytes of each of an array's B rows, which sort and compare as one value."""
+    flat = np.ascontiguousarray(array).reshape(len(array), -1)
+    return flat.view(f"V{flat.shape[1] * flat.itemsize}").ravel()
 
 
 def distinct(items: Iterable[Any]) -> tuple[list[Any], Indices]:

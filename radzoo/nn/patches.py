@@ -9,6 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from radzoo.nn.indexing import row_bytes, rows
+
 MAX_PIXELS = 5_000
 """Past this, the images are unlikely to be views of one map, and plain convolutions are quicker."""
 
@@ -22,14 +24,16 @@ class Patches:
     """
 
     def __init__(self, images: Tensor, depth: int) -> None:
-        pixels = np.ascontiguousarray(images.cpu().numpy().reshape(-1, images.shape[-1]))
-        codes = pixels.view(f"V{pixels.strides[0]}").ravel()
+        pixels = images.flatten(0, 2)
+        codes = row_bytes(pixels.float().numpy(force=True))
         _, first, numbers = np.unique(codes, return_index=True, return_inverse=True)
-        self.pixels = torch.as_tensor(pixels[first], dtype=torch.float32, device=images.device)
-        numbers, self.corners = numbers.reshape(images.shape[:-1]), []
+        self.pixels = rows(pixels, first)
+        self.corners = []
+        numbers = numbers.reshape(images.shape[:-1])
         for _ in range(depth):
             corners = np.lib.stride_tricks.sliding_window_view(numbers, (2, 2), axis=(1, 2))
-            shape, corners = corners.shape[:3], corners.reshape(-1, 4)
+            shape = corners.shape[:3]
+            corners = corners.reshape(-1, 4)
             keys = np.ravel_multi_index(tuple(corners.T), (len(first),) * 4)
             _, first, numbers = np.unique(keys, return_index=True, return_inverse=True)
             self.corners.append(torch.as_tensor(corners[first].ravel(), device=images.device))
@@ -37,11 +41,10 @@ class Patches:
         self.layout = torch.as_tensor(numbers.ravel(), device=images.device)
         self.count = len(images)
 
-    def convolve(self, layers: Sequence[nn.Module]) -> Tensor:
+    def convolve(self, layers: Sequence[nn.Conv2d]) -> Tensor:
         """`[images, features]`: the layers' output, with ReLU after each, channels last."""
-        features = self.pixels
+        features = self.pixels.to(layers[0].weight.dtype)
         for layer, corners in zip(layers, self.corners, strict=True):
-            assert isinstance(layer, nn.Conv2d)
             weight = layer.weight.permute(0, 2, 3, 1).flatten(1)
             patches = features.index_select(0, corners).view(-1, weight.shape[1])
             features = nn.functional.linear(patches, weight, layer.bias).relu_()

@@ -15,7 +15,6 @@ from torchrl.modules import ProbabilisticActor
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value.functional import vec_generalized_advantage_estimate
 
-from radzoo.nn.actions import ActionLaw
 from radzoo.rl.rollout import Rollout
 
 REPORTED = ("loss_objective", "loss_critic", "entropy", "kl_approx", "clip_fraction")
@@ -73,7 +72,11 @@ class ClippedObjective:
     """
 
     def __init__(
-        self, law: ActionLaw, clip: float, entropy_coeff: float, value_coeff: float
+        self,
+        law: Callable[..., Distribution],
+        clip: float,
+        entropy_coeff: float,
+        value_coeff: float,
     ) -> None:
         actor = ProbabilisticActor(
             TensorDictModule(torch.nn.Identity(), ["actor_output"], ["logits"]),

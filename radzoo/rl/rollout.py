@@ -96,7 +96,7 @@ def collect(
     for _ in range(n_steps):
         states = product.states.copy()
         logits = policy.logits(rows(sightings.features, views), rows(read, states))
-        actions = policy.action_law.choose(logits.cpu().numpy(), rng)
+        actions = policy.distribution(logits).draw(rng)
         _, rewards, terminated, truncated = product.step(policy.world.to_actions(actions))[:4]
         next_states, lengths = product.states.copy(), product.steps.copy()
         # A time-out bootstraps from where it stopped, which the reset is about to erase.

@@ -6,7 +6,7 @@ import torch
 
 import radzoo
 from radzoo import Task, TaskSet
-from radzoo.envs import LetterWorld, TokenWorld
+from radzoo.envs import TokenWorld
 from radzoo.nn import Agent, ConvPolicy, RadEncoder, SymbolGridPolicy, TextHead
 from radzoo.tasks import RADSampler, Row
 
@@ -26,19 +26,6 @@ def test_the_network_is_appendix_cs():
     convolutions = dense(4 * 11, 16) + dense(4 * 16, 32) + dense(4 * 32, 64)
     expected = convolutions + dense(1056, 64, 64, 64, 5) + dense(1056, 64, 64, 1)
     assert sum(p.numel() for p in ConvPolicy(TokenWorld(), 32).parameters()) == expected
-
-
-@pytest.mark.parametrize("world", [TokenWorld(0), TokenWorld(), LetterWorld(0)])
-@pytest.mark.parametrize("count", [40, 150])
-def test_shared_work_changes_neither_features_nor_gradients(world, count):
-    torch.manual_seed(0)
-    policy, observations = ConvPolicy(world, 32), views_of(world, count)
-    views = np.random.default_rng(0).integers(count, size=64)
-    results = []
-    for seen in (policy.lookout(observations)(views), policy.see(observations[views])):
-        gradients = torch.autograd.grad(seen.square().sum(), list(policy.convolutions.parameters()))
-        results.append((seen, gradients))
-    torch.testing.assert_close(*results, atol=1e-3, rtol=1e-4)
 
 
 def test_act_is_reproducible_and_checks_its_input():

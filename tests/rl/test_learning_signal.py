@@ -4,7 +4,7 @@ import torch
 from radzoo.envs import Product, TokenWorld
 from radzoo.modules.flat_adam import FlatAdam
 from radzoo.nn import ConvPolicy
-from radzoo.nn.actions import Choice
+from radzoo.nn.actions import Categorical
 from radzoo.rl.objective import ClippedObjective, Targets, make_targets
 from radzoo.rl.rollout import collect
 from radzoo.tasks import RADSampler, TaskBatch
@@ -31,7 +31,7 @@ def test_a_time_out_keeps_the_observation_that_it_stopped_at():
 def test_advantages_bootstrap_at_time_outs_only():
     torch.manual_seed(0)
     rollout, (values, next_values) = short_rollout(), torch.randn(2, 320, 1)
-    targets = make_targets(rollout, Choice(torch.zeros(320, 5)), values, next_values, 0.9, 0.8)
+    targets = make_targets(rollout, Categorical(torch.zeros(320, 5)), values, next_values, 0.9, 0.8)
     now, after = values.view(40, 8).numpy(), next_values.view(40, 8).numpy()
     expected, carried = np.zeros((40, 8)), 0
     for t in reversed(range(40)):
@@ -44,7 +44,7 @@ def test_advantages_bootstrap_at_time_outs_only():
 
 def test_the_traced_loss_has_the_gradient_of_the_papers_formula():
     torch.manual_seed(0)
-    objective = ClippedObjective(Choice, clip=0.2, entropy_coeff=0.01, value_coeff=0.5)
+    objective = ClippedObjective(Categorical, clip=0.2, entropy_coeff=0.01, value_coeff=0.5)
     for _ in range(3):  # later calls reuse the first one's trace
         logits, values = (
             torch.randn(64, 5, requires_grad=True),
