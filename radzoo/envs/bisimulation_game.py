@@ -1,4 +1,8 @@
-"""The automata bisimulation game of Definition 3, for many pairs of tasks at once."""
+"""The automata bisimulation game, for many pairs of tasks at once.
+
+It is Definition 3 of Yalcinkaya et al., "Learning Task-Conditioned Policies with Natural Language
+and Graph Embeddings of Formal Specifications".
+"""
 
 from __future__ import annotations
 
@@ -25,12 +29,15 @@ class BisimulationGame:
     """
 
     def __init__(self, batch: TaskBatch, first: Indices, second: Indices) -> None:
-        self.batch, self.first, self.second = batch, first, second
+        self.batch = batch
+        self.first = first
+        self.second = second
 
     @classmethod
     def between(cls, first: Iterable[TaskLike], second: Iterable[TaskLike]) -> BisimulationGame:
         """One game for each pair of tasks."""
-        left, right = TaskBatch.of(first), TaskBatch.of(second)
+        left = TaskBatch.of(first)
+        right = TaskBatch.of(second)
         if len(left) != len(right):
             raise ValueError(f"cannot pair {len(left)} tasks with {len(right)}")
         batch = TaskBatch.join([left, right])
@@ -43,10 +50,12 @@ class BisimulationGame:
 
     def step(self, symbols: Indices) -> NDArray[np.int8]:
         """Plays a symbol in every game that is not over, and returns the rewards."""
-        over, successors, outcomes = self.over, self.batch.successors, self.batch.outcomes
+        over = self.over
+        successors = self.batch.successors
+        outcomes = self.batch.outcomes
         self.first = np.where(over, self.first, successors[self.first, symbols])
         self.second = np.where(over, self.second, successors[self.second, symbols])
-        return (outcomes[self.first] - outcomes[self.second]) * ~over
+        return np.where(over, 0, outcomes[self.first] - outcomes[self.second])
 
     def values(self, discount: float) -> NDArray[np.float64]:
         """The exact value of each move, by Bellman backups on the size of the reward."""

@@ -1,4 +1,8 @@
-"""Trains a task encoder so that Equation 4 is the value of the bisimulation game."""
+"""Trains a task encoder so that its distance is the value of the bisimulation game.
+
+The game is Definition 3 of Yalcinkaya et al., "Learning Task-Conditioned Policies with Natural
+Language and Graph Embeddings of Formal Specifications".
+"""
 
 from typing import Any
 
@@ -8,11 +12,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from radzoo.envs.bisimulation_game import BisimulationGame
-from radzoo.modules.base import ZooModule, annealing, require_positive
-from radzoo.modules.flat_adam import FlatAdam
-from radzoo.modules.game_heads import GameHeads, squared_length
+from radzoo.modules.base import ZooModule, require_positive
+from radzoo.modules.game_heads import GameHeads, shortfall, squared_length
 from radzoo.nn.indexing import rows
-from radzoo.nn.task_encoder import TaskEncoder, unit_distance
+from radzoo.nn.task_encoder import COLLISION, TaskEncoder, unit_distance
 from radzoo.rl.audit import one_edge_distances
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.compound import AllOf, AnyOf, Compound
@@ -26,7 +29,7 @@ class Bisimulation(ZooModule):
 
     These losses share the embedding:
 
-    - value: Equation 4 matches the game's exact value;
+    - value: the distance matches the game's exact value;
     - separation: it never falls below a margin, however late two tasks differ;
     - symbol: a head names the best symbol to play, which is the game's policy;
     - effect: fixed directions give what each symbol does to the task, and the task's length;
@@ -43,14 +46,16 @@ class Bisimulation(ZooModule):
         batch_size: How many tasks make one update.
         updates: How many updates make an iteration.
         discount: The game's discount.
-        value_scale: Equation 4 aims at this multiple of the game's value.
+        value_scale: The distance aims at this multiple of the game's value.
         margin: The least distance wanted between unequal tasks, however late they differ.
-        value_weight: The weight of the squared error of Equation 4.
+        value_weight: The weight of the squared error of the distance.
         separation_weight: The weight of its shortfall from the margin, on a log scale.
         symbol_weight: The weight of the symbol head's loss.
         rest_weight: The weight of the squared length of the other directions.
         compounds: How many Boolean combinations an update trains on, if the encoder has such nodes.
     """
+
+    shown_metrics = ("train/loss", "val/collisions")
 
     def __init__(
         self,
@@ -77,10 +82,16 @@ class Bisimulation(ZooModule):
             updates=updates,
             margin=margin,
         )
+        self.save_hyperparameters(ignore=["encoder"])
         self.automatic_optimization = False
-        self.learning_rate, self.anneal_steps = learning_rate, anneal_steps
-        self.batch_size, self.updates, self.compounds = batch_size, updates, compounds
-        self.discount, self.value_scale, self.margin = discount, value_scale, margin
+        self.learning_rate = learning_rate
+        self.anneal_steps = anneal_steps
+        self.batch_size = batch_size
+        self.updates = updates
+        self.compounds = compounds
+        self.discount = discount
+        self.value_scale = value_scale
+        self.margin = margin
         self.weights = {
             "value": value_weight,
             "separation": separation_weight,
@@ -89,28 +100,37 @@ class Bisimulation(ZooModule):
             "rest": rest_weight,
             "boolean": 1.0,
         }
-        self.heads = GameHeads(encoder.dim, None if encoder.per_symbol else self.model.n_symbols)
+        if encoder.per_symbol or encoder.n_symbols:
+            self.heads = GameHeads(encoder.dim, None if encoder.per_symbol else encoder.n_symbols)
 
     @property
     def steps_per_iteration(self) -> int:
         """How many tasks one process trains on in an iteration."""
         return self.batch_size * self.updates
 
-    def configure_optimizers(self) -> FlatAdam:
-        """Adam."""
-        return FlatAdam(self.parameters(), self.learning_rate)
+    def setup(self, stage: str) -> None:
+        """Sizes the heads by the data's alphabet, where the encoder does not give its size."""
+        super().setup(stage)
+        if not hasattr(self, "heads"):
+            if self.datamodule is None:
+                raise ValueError("give the trainer a TaskData, or set the encoder's n_symbols")
+            self.heads = GameHeads(self.model.dim, len(self.datamodule.pool(0).alphabet))
+
+    def configure_optimizers(self) -> Any:
+        """Adam, with a warm-up and annealing."""
+        trainable = [weights for weights in self.parameters() if weights.requires_grad]
+        optimizer = torch.optim.Adam(trainable, self.learning_rate, fused=True)
+        return self.annealed(optimizer, self.anneal_steps, warmup_iterations=10)
 
     def training_step(self, pool: TaskBatch) -> None:
         """One iteration of updates on tasks from the pool."""
         rng = np.random.default_rng([self.seed, self.global_rank, self.iteration])
-        warm_up = min(1.0, (self.iteration + 1) / 10)
-        rate = self.learning_rate * warm_up * annealing(self.steps_done, self.anneal_steps)
-        optimizer = self.begin_updates(rate)
         order = np.resize(rng.permutation(len(pool)), (self.updates, self.batch_size))
         for chosen in order:
             losses = self.losses(pool.select(chosen), rng)
-            optimizer.descend([losses["loss"]], None, 1.0, self.trainer.strategy.reduce)
-        self.report({name: loss.detach() for name, loss in losses.items()})
+            self.update(losses["loss"], max_grad_norm=1.0)
+        self.step_schedulers()
+        self.report(losses)
 
     def validation_step(self, tasks: TaskBatch) -> None:
         """The losses on other tasks, and the share of one-edge pairs that collide."""
@@ -127,26 +147,24 @@ class Bisimulation(ZooModule):
         batch = game.batch
         first, second, move_values = self._play(game, rng)
         vectors = self.model.encode(batch, np.arange(len(batch.outcomes))) / self.model.gain
-        left, right = rows(vectors, first), rows(vectors, second)
+        left = rows(vectors, first)
+        right = rows(vectors, second)
 
-        exact = self.model.tensor(move_values)
-        value = exact.amax(1)
-        best_moves = (exact == value[:, None]).float()
+        value = self.model.tensor(move_values.max(1))
+        best = move_values == move_values.max(1, keepdims=True)
+        best_moves = self.model.tensor(best / best.sum(1, keepdims=True))
         distance = unit_distance(left.flatten(1), right.flatten(1))
         logits = self.heads.move_logits(left, right)
         losses = {
             "value": (distance - self.value_scale * value).square().mean(),
-            "separation": self._shortfall(distance),
-            "symbol": nn.functional.cross_entropy(logits, best_moves / best_moves.sum(1, True)),
+            "separation": shortfall(distance, self.margin),
+            "symbol": nn.functional.cross_entropy(logits, best_moves),
             **self.heads.effect_losses(vectors, batch),
         }
         if self.compounds:
             losses["boolean"] = self._boolean_loss(tasks, twins, rng)
         total: Any = sum(self.weights[name] * loss for name, loss in losses.items())
         return losses | {"loss": total}
-
-    def _shortfall(self, distance: Tensor) -> Tensor:
-        return (self.margin / (distance + 1e-6)).log().relu().square().mean()
 
     def _boolean_loss(self, tasks: TaskBatch, twins: TaskBatch, rng: np.random.Generator) -> Tensor:
         """A compound is at distance 0 from its product, and apart from one with a changed part."""
@@ -168,7 +186,7 @@ class Bisimulation(ZooModule):
         loss = squared_length((vectors[::2] - targets) / self.model.gain) / 4
         if unequal := [i for i in range(self.compounds) if products[2 * i] != products[2 * i + 1]]:
             distance = unit_distance(vectors[::2].flatten(1), vectors[1::2].flatten(1))
-            loss = loss + self.weights["separation"] * self._shortfall(distance[unequal])
+            loss = loss + self.weights["separation"] * shortfall(distance[unequal], self.margin)
         return loss
 
     def _play(
@@ -192,6 +210,6 @@ class Bisimulation(ZooModule):
         rng = np.random.default_rng(0)
         distances = one_edge_distances(self.model, tasks.alphabet, pairs=200, seed=1)
         return self.losses(tasks, rng) | {
-            "collisions": (distances < 1e-3).mean(1).max(),
+            "collisions": (distances < COLLISION).mean(1).max(),
             "nearest": np.quantile(distances, 0.01, axis=1).min(),
         }

@@ -21,7 +21,8 @@ class GameHeads(nn.Module):
     def __init__(self, dim: int, n_symbols: int | None) -> None:
         super().__init__()
         self.per_symbol = n_symbols is None
-        n_logits, n_axes = (1, 4) if n_symbols is None else (n_symbols + 1, n_symbols + 1)
+        n_logits = 1 if n_symbols is None else n_symbols + 1
+        n_axes = 4 if n_symbols is None else n_symbols + 1
         if dim <= n_axes:
             raise ValueError(f"the encoder's dim must be above {n_axes}, not {dim}")
         self.namer = nn.Sequential(nn.Linear(2 * dim, 64), nn.ReLU(), nn.Linear(64, n_logits))
@@ -43,7 +44,7 @@ class GameHeads(nn.Module):
         """The error along the effect directions, and the squared length of all the others."""
         targets = _for_each_symbol(batch) if self.per_symbol else _for_the_task(batch)
         along = vectors @ self.axes
-        error = along - torch.as_tensor(targets, dtype=torch.float32, device=along.device)
+        error = along - torch.as_tensor(targets, dtype=along.dtype).to(along.device)
         return {
             "effect": squared_length(error),
             "rest": squared_length(vectors - along @ self.axes.T),
@@ -53,6 +54,11 @@ class GameHeads(nn.Module):
 def squared_length(vectors: Tensor) -> Tensor:
     """The mean squared length of some embeddings."""
     return vectors.square().flatten(1).sum(1).mean()
+
+
+def shortfall(distances: Tensor, margin: float) -> Tensor:
+    """The mean square of how far some distances fall below a margin, on a log scale."""
+    return (margin / (distances + 1e-6)).log().relu().square().mean()
 
 
 def _lengths(batch: TaskBatch) -> NDArray[np.float64]:

@@ -16,6 +16,7 @@ from radzoo.kernels import kernel
 from radzoo.nn.indexing import rows
 from radzoo.tasks.automata import Outcomes, Table
 from radzoo.tasks.batch import Indices, TaskBatch
+from radzoo.tasks.specification import NOT_A_TABLE
 
 MAX_ENCODED_STATES = 5_000
 MAX_ENCODED_EDGES = 250_000
@@ -68,6 +69,8 @@ def in_chunks(
     encode: Callable[[TaskBatch, Indices], Tensor], batch: TaskBatch, states: Indices, size: int
 ) -> Tensor:
     """Encodes about `size` states of the batch at a time, which keeps activations in the cache."""
+    if not batch.tabular:
+        raise ValueError(NOT_A_TABLE)
     if batch.sizes.max() > MAX_ENCODED_STATES:
         raise ValueError(f"an encoder reads tasks of at most {MAX_ENCODED_STATES:,} states")
     if len(batch.outcomes) <= size:

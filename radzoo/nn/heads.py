@@ -1,5 +1,6 @@
 """Task heads made of other task encoders."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,11 @@ class ConcatHead(TaskEncoder):
         self.dim = sum(part.dim for part in parts)
         self.per_symbol = parts[0].per_symbol
         self.reads_all_kinds = all(part.reads_all_kinds for part in parts)
-        limits = [part.familiar_states for part in parts if part.familiar_states is not None]
-        if len(limits) == len(parts):
-            self.familiar_states = min(limits)
+        self.n_symbols = next((part.n_symbols for part in parts if part.n_symbols), None)
+        # An agent cuts a task short only if every part can read what is left.
+        if all(part.familiar_states or part.familiar_stages for part in parts):
+            self.familiar_states = _least(part.familiar_states for part in parts)
+            self.familiar_stages = _least(part.familiar_stages for part in parts)
 
     def encode(self, batch: TaskBatch, states: Indices) -> Tensor:
         """The vectors of the tasks that remain in some states of a batch."""
@@ -54,7 +57,9 @@ class LookaheadHead(TaskEncoder):
             raise ValueError("LookaheadHead needs an encoder that gives one vector for a task")
         self.encoder = encoder
         self.dim = 2 * encoder.dim
+        self.n_symbols = encoder.n_symbols
         self.familiar_states = encoder.familiar_states
+        self.familiar_stages = encoder.familiar_stages
 
     def encode(self, batch: TaskBatch, states: Indices) -> Tensor:
         """The vectors of the tasks that remain in some states of a batch."""
@@ -64,3 +69,7 @@ class LookaheadHead(TaskEncoder):
         now = vectors[:, :1]
         after = vectors[:, 1:]
         return torch.cat([after - now, now.expand_as(after)], dim=-1)
+
+
+def _least(limits: Iterable[int | None]) -> int | None:
+    return min((limit for limit in limits if limit is not None), default=None)

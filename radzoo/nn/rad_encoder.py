@@ -55,7 +55,7 @@ class RadEncoder(TaskEncoder):
 
     def encode(self, batch: TaskBatch, states: Indices) -> Tensor:
         """The vectors of the tasks that remain in some states of a batch."""
-        if len(batch.alphabet) != self.n_symbols:
+        if batch.tabular and len(batch.alphabet) != self.n_symbols:
             raise ValueError(
                 f"wrong alphabet: this encoder reads {self.n_symbols} symbols, "
                 f"but the task is over {show(batch.alphabet)}"

@@ -10,9 +10,9 @@ from radzoo.nn.gatv2 import EdgeGATv2
 from radzoo.nn.graphs import Graph, build_graph, in_chunks
 from radzoo.nn.indexing import rows
 from radzoo.nn.task_encoder import TaskEncoder
-from radzoo.tasks import AllOf, Task
+from radzoo.tasks import AllOf
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.compound import Compound
+from radzoo.tasks.compound import Compound, Goal
 
 MAX_MESSAGES = 300_000_000
 """The most messages that embedding one task may take: one for each edge, symbol and round."""
@@ -42,6 +42,7 @@ class SymbolEncoder(TaskEncoder):
 
     per_symbol = True
     separates = True
+    familiar_stages = 10
 
     def __init__(
         self,
@@ -68,7 +69,7 @@ class SymbolEncoder(TaskEncoder):
         """The vectors of the tasks that remain in some states of a batch."""
         return self.gain * self.output(self._states(batch, states))
 
-    def encode_compounds(self, tasks: list[Task | Compound]) -> Tensor:
+    def encode_compounds(self, tasks: list[Goal]) -> Tensor:
         """The vectors of Boolean combinations, without building their products."""
         return self.gain * self.output(self._goal_states(tasks))
 
@@ -113,9 +114,9 @@ class SymbolEncoder(TaskEncoder):
         nodes = self.first_state(self.tensor(graph.kinds))[:, None].expand(-1, takes.shape[1], -1)
         return self.layer.run(graph, nodes, self.tensor(features))
 
-    def _goal_states(self, goals: list[Task | Compound]) -> Tensor:
+    def _goal_states(self, goals: list[Goal]) -> Tensor:
         """Node states of tasks and compounds, a level of nesting at a time."""
-        tasks = [goal for goal in goals if isinstance(goal, Task)]
+        tasks = [goal for goal in goals if not isinstance(goal, Compound)]
         compounds = [goal for goal in goals if isinstance(goal, Compound)]
         states = []
         if tasks:

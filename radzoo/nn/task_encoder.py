@@ -10,8 +10,9 @@ from torch import Tensor, nn
 
 from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.compound import Compound, as_goal, as_goals
+from radzoo.tasks.compound import Compound, Goal, as_goal, as_goals
 from radzoo.tasks.english import read
+from radzoo.tasks.specification import Specification
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import TaskSet
 
@@ -27,11 +28,13 @@ class TaskEncoder(nn.Module):
 
     Attributes:
         dim: The length of a vector.
+        n_symbols: The size of the alphabet, if it reads only one size.
         per_symbol: Whether a task gets one vector for each symbol, rather than one in all.
         reads_all_kinds: Whether it reads tasks over propositions, endless tasks and reward
             machines, as well as finite tasks over an alphabet, which have a table.
         familiar_states: The most states that a task had in pretraining, if the vectors drift
             beyond that. An agent shows such a head only the next stages of a larger task.
+        familiar_stages: Likewise, the most steps to the goal that it reads well.
         separates: Whether it is trained to give unequal tasks unequal vectors, so that `distance`
             refuses a pair on which it fails to.
         gain: The factor that the vectors have been scaled by, which `Bisimulation` divides out.
@@ -40,9 +43,11 @@ class TaskEncoder(nn.Module):
     """
 
     dim: int
+    n_symbols: int | None = None
     per_symbol = False
     reads_all_kinds = False
     familiar_states: int | None = None
+    familiar_stages: int | None = None
     separates = False
     gain = 1.0
     sets_studied = 0
@@ -68,9 +73,9 @@ class TaskEncoder(nn.Module):
         table[undecided] = vectors
         return table
 
-    def encode_compounds(self, tasks: list[Task | Compound]) -> Tensor:
+    def encode_compounds(self, tasks: list[Goal]) -> Tensor:
         """The vectors of Boolean combinations. Most encoders need their products built."""
-        return self([task if isinstance(task, Task) else task.to_task() for task in tasks])
+        return self(TaskBatch.of(tasks))
 
     def encode_text(self, sentences: list[str], alphabet: Alphabet | None = None) -> Tensor:
         """The vectors of instructions. Most encoders need ones that the exact reader knows."""
@@ -87,7 +92,7 @@ class TaskEncoder(nn.Module):
         """This encoder's own share of `study`."""
 
     def forward(self, tasks: Any) -> Tensor:
-        """The vector of a `Task`, a `dfa.DFA` or a sentence; for a list, a stack of them."""
+        """The vector of a task, a reward machine or a sentence; for a list, a stack of them."""
         if _single(tasks):
             return self.forward([tasks])[0]
         if not isinstance(tasks, TaskBatch):
@@ -116,7 +121,7 @@ class TaskEncoder(nn.Module):
         if not _single(first) and not _single(second) and len(sides[0]) != len(sides[1]):
             raise ValueError(f"cannot pair {len(sides[0])} tasks with {len(sides[1])}")
         names = _all_names(sides[0] + sides[1])
-        sides = [[_over(task, names) for task in side] for side in sides]
+        sides = [[t if isinstance(t, str) else t.over(names) for t in side] for side in sides]
         left, right = (self._embed_side(side, names).flatten(1) for side in sides)
         distances = unit_distance(left, right)
         if self.separates and self.frozen:
@@ -185,18 +190,10 @@ def _all_names(tasks: list[Any]) -> Alphabet | None:
     return tuple(dict.fromkeys(chain.from_iterable(alphabets))) or None
 
 
-def _over(task: Any, names: Alphabet | None) -> Any:
-    if isinstance(task, str) or task.alphabet == names:
-        return task
-    if isinstance(task, Compound):
-        return type(task)([_over(part, names) for part in task.parts])
-    return task.over(names)
-
-
 def _refuse_collisions(sides: list[list[Any]], distances: Tensor, names: Alphabet | None) -> None:
     for pair in (distances < COLLISION).nonzero().flatten().tolist():
         first, second = (side[pair % len(side)] for side in sides)
-        if first != second and _automaton(first, names) != _automaton(second, names):
+        if first != second and not _alike(_whole(first, names), _whole(second, names)):
             raise ValueError(
                 f"the tasks of pair {pair} differ, but too deep or too little for this encoder, "
                 f"whose vectors for them lie within {COLLISION}. rad-guard-encoder-v1 sees "
@@ -204,8 +201,15 @@ def _refuse_collisions(sides: list[list[Any]], distances: Tensor, names: Alphabe
             )
 
 
-def _automaton(task: Any, names: Alphabet | None) -> Any:
-    """A task in a form that is equal to another's exactly if they mean the same."""
+def _whole(task: Any, names: Alphabet | None) -> Specification:
+    """The one automaton of a task, a compound or a sentence."""
     if isinstance(task, str):
         return read(task, names)
     return task.to_task() if isinstance(task, Compound) else task
+
+
+def _alike(first: Specification, second: Specification) -> bool:
+    """Whether two tasks are the same on the steps that both can read."""
+    if first.exclusive == second.exclusive:
+        return first == second
+    return first.one_at_a_time() == second.one_at_a_time()

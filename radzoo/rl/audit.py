@@ -11,7 +11,7 @@ from radzoo.envs.bisimulation_game import BisimulationGame
 from radzoo.nn.task_encoder import COLLISION, unit_distance
 from radzoo.tasks import RADSampler, ReachAvoidSampler, Task
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
-from radzoo.tasks.automata import minimise, steps_to_acceptance
+from radzoo.tasks.dfa import Dfa
 
 Encoder = Callable[[list[Task]], Any]
 
@@ -91,12 +91,12 @@ def embed(encoder: Encoder, tasks: list[Task]) -> torch.Tensor:
 
 
 def _twin(chain: Task, stage: int, rng: np.random.Generator) -> Task:
-    steps = steps_to_acceptance(chain.table.copy(), chain.outcomes.copy()).tolist()
+    steps = chain.automaton.steps_left
     roles = [steps.index(left) for left in (steps[0] - stage, steps[0] - stage - 1, -1)]
     while True:
         table = chain.table.copy()
         table[roles[0], rng.integers(len(chain.alphabet))] = roles[rng.integers(3)]
-        twin = Task(*minimise(table, chain.outcomes > 0, 0), chain.alphabet)
+        twin = Task(Dfa.minimal(table, chain.outcomes > 0, chain.alphabet))
         if twin != chain and not twin.trivial:
             return twin
 

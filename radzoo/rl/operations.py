@@ -47,7 +47,7 @@ class EncoderOperations(Operations):
 
     @property
     def _n_symbols(self) -> int:
-        return getattr(self.model, "n_symbols", 10)
+        return self.model.n_symbols or 10
 
 
 class AgentOperations(Operations):

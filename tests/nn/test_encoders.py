@@ -14,6 +14,8 @@ from radzoo.nn import ConcatHead, LookaheadHead, RadEncoder, SymbolEncoder, Text
 from radzoo.nn.graphs import build_graph
 from radzoo.rl.audit import audit
 from radzoo.tasks import AllOf, AnyOf, RADSampler, ReachAvoidSampler, Row, TaskBatch
+from radzoo.tasks.machine import Kind
+from radzoo.tasks.recipes import Recipe, Stage
 from radzoo.zoo.architectures import build, to_spec
 
 TASKS = RADSampler().sample(12, seed=0)
@@ -210,3 +212,13 @@ def test_a_task_past_the_symbol_encoders_limit_is_refused():
 def test_an_encoder_pickled_by_0_2_0_still_runs():
     encoder, expected = pickle.loads((Path(__file__).parent / "encoder-0.2.0.pickle").read_bytes())
     close(encoder(Task.from_formula("!1 U (0 & F 2)", 3)), expected)
+
+
+@pytest.mark.parametrize("kind", ["rad", "symbol", "lookahead"])
+@pytest.mark.parametrize(
+    "recipe",
+    [Recipe(chains=((Stage(({0: True, 1: True},)),),)), Recipe(Kind.ENDLESS, stay=({0: True},))],
+)
+def test_an_encoder_of_tables_points_other_kinds_to_the_guard_encoder(kind, recipe):
+    with pytest.raises(ValueError, match="rad-guard-encoder-v1"):
+        HEADS[kind]()(recipe.build(("a", "b"), exclusive=False))
