@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from radzoo.tasks import parity
+from radzoo.tasks.acceptance import Memory, ToParity, parity_condition
 from radzoo.tasks.alphabet import require_same
 from radzoo.tasks.construction import construct
 from radzoo.tasks.dfa import Automaton, Dfa
@@ -95,7 +96,33 @@ def as_endless(automaton: Automaton) -> Machine:
 
 
 def _combine_endless(both: SideBySide, rule: Callable[[Any, Any], Any]) -> Automaton:
-    raise NotImplementedError
+    """The product, beside a memory that turns the two parity conditions into one."""
+    conditions = Diagrams()
+    mine = _marks(both.first, 0)
+    theirs = _marks(both.second, len(mine))
+    first, second = (parity_condition(conditions, marks) for marks in (mine, theirs))
+    to_parity = ToParity(conditions, conditions.combine(rule, first, second))
+
+    def transitions(state: tuple[Pair, Memory]) -> int:
+        pair, memory = state
+
+        def edge(leaf: tuple[Pair, Pair]) -> tuple[tuple[Pair, Memory], int]:
+            after, (my_priority, their_priority) = leaf
+            remembered, priority = to_parity.step(
+                memory, {mine[my_priority], theirs[their_priority]}
+            )
+            return (after, remembered), priority
+
+        return both.diagrams.relabel(edge, both.transitions(pair))
+
+    names, exclusive = both.first.alphabet, both.first.exclusive
+    start = ((0, 0), to_parity.start)
+    return construct(Kind.ENDLESS, names, exclusive, both.diagrams, start, transitions)
+
+
+def _marks(machine: Machine, first_mark: int) -> dict[int, int]:
+    priorities = sorted({priority for _, priority in machine.leaves})
+    return {priority: mark for mark, priority in enumerate(priorities, first_mark)}
 
 
 def _zipped(first: Leaf, second: Leaf) -> tuple[Pair, tuple[Any, Any]]:

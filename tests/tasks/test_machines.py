@@ -155,3 +155,15 @@ def test_a_task_over_an_alphabet_takes_a_set_of_one_name_or_none():
         task.advance({"a", "b"})
     with pytest.raises(ValueError, match="unknown symbol 'z'"):
         task.advance({"z"})
+
+
+@pytest.mark.parametrize("exclusive", [False, True])
+@pytest.mark.parametrize("kind", [Kind.FINITE, Kind.ENDLESS])
+def test_products_with_an_endless_task(kind, exclusive):
+    for rng in map(Random, range(25)):
+        first = built(random_table(rng, Kind.ENDLESS, 3), Kind.ENDLESS, exclusive)
+        second = built(random_table(rng, kind, 3), kind, exclusive)
+        both, either, labels = first & second, second | first, SINGLES if exclusive else SETS
+        for lasso in zip(words(rng, labels), words(rng, labels), strict=True):
+            assert both.accepts(*lasso) == (first.accepts(*lasso) and second.accepts(*lasso))
+            assert either.accepts(*lasso) == (first.accepts(*lasso) or second.accepts(*lasso))
