@@ -1,17 +1,28 @@
-"""One task as JSON, and files that hold one task."""
+"""Files that hold one task or one reward machine."""
 
 import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import numpy as np
+from radzoo.storage import PathLike, atomically, read_lines, read_text
+from radzoo.tasks.alphabet import AlphabetLike
+from radzoo.tasks.dfa import Automaton, Dfa
+from radzoo.tasks.edge_lists import EdgeList, SuppliedRewards
+from radzoo.tasks.hoa import parse_hoa, to_hoa
+from radzoo.tasks.json_rows import parse_json, task_from_json, task_to_json
+from radzoo.tasks.machine import Kind
+from radzoo.tasks.products import as_endless
+from radzoo.tasks.reward_machine_text import is_machine, machine_to_text, parse_machine
+from radzoo.tasks.steps import given_names
 
-from radzoo.storage import PathLike, atomically, read_text
-from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
-from radzoo.tasks.dfa import Dfa
-from radzoo.tasks.ltl import compile_formula
+TEXT_SUFFIXES = (".txt", ".ltl")
+MAX_MACHINE_LINES = 100_000
 
-DFA_KEYS = ("start", "transitions", "accepting", "no_symbol", "alphabet")
+# A `#` within quotation marks begins no comment.
+_COMMENT = re.compile(r"""((?:[^#"'“]++|"(?:[^"\\]++|\\.?)*+"?|'[^']*+'?|“[^”]*+”?)*+).*""")
 
 
 def read_automaton(
@@ -19,94 +30,90 @@ def read_automaton(
     alphabet: AlphabetLike | None = None,
     propositions: AlphabetLike | None = None,
     endless: bool | None = None,
-) -> Dfa:
+) -> Automaton:
     """See `Task.read`."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".json", ".hoa"):
-        raise ValueError(f"{path}: a task file ends in .json or .hoa")
+        raise ValueError(
+            f"{path}: a task file ends in .json or .hoa. TaskSet.read takes formulas and task "
+            "sets, and RewardMachine.read a reward machine"
+        )
     text = read_text(path)
-    try:
+    with reported_at(path):
+        if suffix == ".hoa":
+            return parse_hoa(text, alphabet, propositions, endless)
+        task = task_from_json(parse_json(text), alphabet, propositions, endless)
+        if task.kind == Kind.REWARDS:
+            raise ValueError("it holds a reward machine, which RewardMachine.read takes")
+        if endless is False and task.kind == Kind.ENDLESS:
+            raise ValueError("it holds an endless automaton, which has no finite reading")
+        return as_endless(task) if endless else task
+
+
+def read_reward_machine(
+    path: PathLike,
+    alphabet: AlphabetLike | None = None,
+    propositions: AlphabetLike | None = None,
+    rewards: SuppliedRewards | None = None,
+) -> Automaton:
+    """See `RewardMachine.read`."""
+    if Path(path).suffix.lower() == ".json":
+        text = read_text(path)
+        with reported_at(path):
+            machine = task_from_json(parse_json(text), alphabet, propositions, rewards=rewards)
+            if machine.kind != Kind.REWARDS:
+                raise ValueError('it holds a task, not a "reward_machine": use Task.read')
+            return machine
+    lines = list(islice(content_lines(path), MAX_MACHINE_LINES + 1))
+    with reported_at(path):
+        if len(lines) > MAX_MACHINE_LINES:
+            raise ValueError(f"the machine is too large: the limit is {MAX_MACHINE_LINES:,} lines")
+        names, exclusive = given_names(alphabet, propositions)
+        return parse_machine(lines).build(names, bool(exclusive), rewards)
+
+
+def write_automaton(automaton: Automaton, path: PathLike) -> None:
+    """See `Specification.write`."""
+    suffix = Path(path).suffix.lower()
+    other_suffix = ".txt" if automaton.kind == Kind.REWARDS else ".hoa"
+    with reported_at(path):
         if suffix == ".json":
-            return task_from_json(parse_json(text), alphabet)
-        from radzoo.tasks.hoa import parse_hoa
-
-        return parse_hoa(text, alphabet)
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-
-
-def write_automaton(task: Dfa, path: PathLike) -> None:
-    """See `Task.write`."""
-    if Path(path).suffix.lower() != ".json":
-        raise ValueError(f"{path}: tasks are written to files that end in .json")
+            text = _json_text(automaton)
+        elif suffix != other_suffix:
+            raise ValueError(f"this is written to a file that ends in .json or {other_suffix}")
+        elif suffix == ".hoa":
+            text = to_hoa(automaton.machine)
+        else:
+            text = machine_to_text(EdgeList.of(automaton.machine, spaced=False))
     with atomically(path) as scratch:
-        scratch.write_text(json.dumps(task_to_json(task), ensure_ascii=False) + "\n", "utf-8")
+        scratch.write_text(text, "utf-8")
 
 
-def parse_json(text: str) -> dict[str, Any]:
-    """Parses one JSON object, in which no key may repeat."""
-    if not text.strip():
-        raise ValueError("it is empty")
+def content_lines(path: PathLike) -> Iterator[tuple[int, str]]:
+    """Each line's number and its text before any `#` comment, if that is not blank."""
+    for number, line in read_lines(path):
+        if text := _COMMENT.sub(r"\1", line, count=1).strip():
+            yield number, text
+
+
+def holds_a_machine(path: PathLike) -> bool:
+    """Whether a text file is a reward machine, whose first edge is on its second or third line."""
+    return is_machine(islice(content_lines(path), 3))
+
+
+@contextmanager
+def reported_at(place: PathLike) -> Iterator[None]:
+    """Puts a file's name, and perhaps a line, before the message of a `ValueError`."""
     try:
-        parsed = json.loads(text, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, " * ("\n" in text) + f"column {error.colno}"
-        raise ValueError(f"not valid JSON: {error.msg} ({where})") from None
-    except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
-    if not isinstance(parsed, dict):
-        raise ValueError(f"expected a JSON object, not {type(parsed).__name__}")
-    return parsed
+        yield
+    except ValueError as error:
+        raise ValueError(f"{place}: {error}") from None
 
 
-def task_to_json(task: Dfa) -> dict[str, Any]:
-    """A task as the object that stands on one line of a task set."""
-    dfa = {
-        "start": 0,
-        "transitions": task.table[:, :-1].tolist(),
-        "accepting": np.flatnonzero(task.outcomes > 0).tolist(),
-    }
-    if not task.waits:
-        dfa["no_symbol"] = task.table[:, -1].tolist()
-    if task.alphabet == make_alphabet(len(task.alphabet)):
-        return {"dfa": dfa}
-    return {"dfa": dfa, "alphabet": list(task.alphabet)}
-
-
-def task_from_json(row: dict[str, Any], alphabet: AlphabetLike | None = None) -> Dfa:
-    """The task of a `{"dfa": ...}` or `{"formula": ...}` object, or of a bare DFA object.
-
-    Args:
-        row: The parsed JSON.
-        alphabet: The alphabet to express the task over. It names the columns of a table that does
-            not name them itself.
-    """
-    if "transitions" in row:
-        row = {"dfa": row}
-    if ("dfa" in row) == ("formula" in row):
-        raise ValueError('a task needs either "dfa" or "formula", and not both')
-    names = row.get("alphabet", alphabet)
-    if "formula" in row:
-        task = compile_formula(row["formula"], names)
-    else:
-        dfa = row["dfa"]
-        if not isinstance(dfa, dict) or not {"transitions", "accepting"} <= dfa.keys():
-            raise ValueError('"dfa" must be an object with "transitions" and "accepting"')
-        if unknown := dfa.keys() - DFA_KEYS:
-            raise ValueError(f'"dfa" has the unknown key {min(unknown)!r}; it takes {DFA_KEYS}')
-        if stray := (row.keys() & DFA_KEYS) - {"alphabet", *dfa}:
-            raise ValueError(f'{min(stray)!r} belongs inside "dfa", not beside it')
-        if row.get("alphabet") not in (None, dfa.get("alphabet", names)):
-            raise ValueError('the alphabets inside "dfa" and beside it differ')
-        arguments: dict[str, Any] = {"alphabet": names, **dfa}
-        task = Dfa.from_table(**arguments)
-    return task if alphabet is None else task.over(alphabet)
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    parsed: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in parsed:
-            raise ValueError(f"the key {key!r} appears twice")
-        parsed[key] = value
-    return parsed
+def _json_text(automaton: Automaton) -> str:
+    """One line for a table, and otherwise one line for each edge."""
+    text = json.dumps(task_to_json(automaton), ensure_ascii=False)
+    if not isinstance(automaton, Dfa):
+        # Within a string, the quotation mark after the brace would have a backslash.
+        text = re.sub(r' ?(\{"from": )', r"\n  \1", text)
+    return text + "\n"

@@ -42,6 +42,8 @@ def suite(name: str) -> Suite:
 def _suites() -> dict[str, Suite]:
     tables = tomllib.loads(files("radzoo.tasks").joinpath("suites.toml").read_text("utf-8"))
     return {
-        name: Suite(**table | {"names": tuple(table["names"]), "formulas": tuple(table["formulas"])})
+        name: Suite(
+            **table | {"names": tuple(table["names"]), "formulas": tuple(table["formulas"])}
+        )
         for name, table in tables.items()
     }

@@ -10,12 +10,60 @@ from radzoo.tasks.sources import load_tasks
 
 DFA = {"start": 0, "transitions": [[0, 1, 2], [1, 1, 1], [2, 2, 2]], "accepting": [1]}
 LINE = json.dumps({"dfa": DFA, "instruction": "Go to 1", "embedding": [0.1, 2]})
+EDGES = [{"from": 0, "to": 1, "when": "a & b"}, {"from": 0, "to": 0, "when": "!c"}]
+GUARDED = {"accepting": [1], "edges": EDGES}
 
 
 def test_a_task_file_round_trips(tmp_path):
     task = Task.from_table(**DFA, alphabet=["clé", "дверь", "a b"], no_symbol=[2, 1, 2])
     task.write(tmp_path / "my task.json")
     assert Task.read(tmp_path / "my task.json") == task
+
+
+def test_a_table_keeps_its_bytes(tmp_path):
+    Task.from_table(**DFA).write(tmp_path / "t.json")
+    assert (tmp_path / "t.json").read_text() == json.dumps({"dfa": DFA}) + "\n"
+
+
+@pytest.mark.parametrize("kind", ["alphabet", "propositions"])
+@pytest.mark.parametrize(
+    "formula",
+    ['!"a, {\\"from\\": " U "True"', "G F b & G F c", "F G b & G !c", "G F b -> G F c", "b | G c"],
+)
+def test_every_kind_of_task_round_trips(tmp_path, formula, kind):
+    task = Task.from_formula(formula, **{kind: ["c", 'a, {"from": ', "b", "True"]})
+    for suffix in (".json", ".hoa"):
+        task.write(tmp_path / f"task{suffix}")
+        assert Task.read(tmp_path / f"task{suffix}") == task
+    TaskSet.of(task.remainders()).write(tmp_path / "set.jsonl")
+    assert TaskSet.read(tmp_path / "set.jsonl").tasks == task.remainders()
+
+
+def test_edges_by_hand(tmp_path):
+    (path := tmp_path / "t.json").write_text(json.dumps({"automaton": GUARDED}))
+    assert Task.read(path) == Task.from_formula("!c U (a & b)")
+    assert Task.read(path, propositions=list("cbad")).propositions == tuple("cbad")
+    with pytest.raises(ValueError, match="at most one symbol"):
+        Task.read(path, list("abc"))
+    visits = [{"from": 0, "to": 0, "when": "a", "priority": 0}, EDGES[1]]
+    path.write_text(json.dumps({"automaton": {"endless": True, "edges": visits}}))
+    meant = Task.from_formula("G F a & G (a | !c)", propositions=["a", "c"])
+    assert Task.read(path).counterexample(meant) is None
+    with pytest.raises(ValueError, match="no finite reading"):
+        Task.read(path, endless=False)
+
+
+def test_a_task_over_an_alphabet_is_not_guessed_at_for_sets(tmp_path):
+    for suffix in (".json", ".hoa"):
+        Task.from_formula("!b U a").write(tmp_path / f"t{suffix}")
+        with pytest.raises(ValueError, match="says nothing of steps with two names"):
+            Task.read(tmp_path / f"t{suffix}", propositions=["a", "b"])
+
+
+def test_the_new_keys_stay_the_users_own_beside_a_table():
+    extras = {"propositions": 3, "endless": "no", "automaton": "x", "reward_machine": []}
+    row = Row.from_line(json.dumps({"dfa": DFA} | extras))
+    assert (row.task, row.extras) == (Task.from_table(**DFA), extras)
 
 
 def test_a_bare_table_takes_the_given_alphabet(tmp_path):
@@ -74,8 +122,13 @@ def test_trivial_tasks_are_not_playable():
         (json.dumps({"dfa": DFA | {"alphabet": 3}, "alphabet": ["a", "b", "c"]}), "differ"),
         (json.dumps({"dfa": DFA | {"start": "1"}}), "no whole number"),
         (json.dumps({"dfa": DFA, "instruction": [1] * 10_000}), r"must be text, not .{,40}$"),
+        (json.dumps({"automaton": {"edges": EDGES}}), 'needs "accepting"'),
+        (json.dumps({"automaton": GUARDED, "endless": True}), "belongs inside"),
+        (json.dumps({"automaton": GUARDED, "propositions": ["a", "b"]}), "edge 2: unknown name"),
+        (json.dumps({"automaton": GUARDED | {"edges": [EDGES[0] | {"reward": 1}]}}), "'reward'"),
+        (json.dumps({"formula": "F a", "alphabet": ["a"], "propositions": ["a"]}), "either"),
     ],
-    ids=range(14),
+    ids=range(19),
 )
 def test_a_broken_line_names_file_line_and_cause(tmp_path, line, cause):
     (tmp_path / "set.jsonl").write_text(f"{LINE}\n\n{line}\n")
@@ -112,6 +165,48 @@ def test_only_value_errors_come_out_of_a_row():
         except ValueError as error:
             assert len(str(error)) < 600
     assert 100 < read < 2000
+
+
+def test_only_value_errors_come_out_of_edges():
+    rng = random.Random(0)
+    values = [
+        None,
+        True,
+        -1,
+        0,
+        1.5,
+        1e400,
+        10**400,
+        "",
+        "a",
+        "!(",
+        "a|b",
+        [],
+        [0],
+        [[]],
+        {},
+        EDGES,
+    ]
+    keys = ["start", "endless", "failed", "priority", "reward", "propositions", "alphabet"]
+    bodies = [
+        {"automaton": GUARDED},
+        {"automaton": {"endless": True, "achieved": [1], "edges": EDGES}},
+        {"reward_machine": {"terminal": [1], "edges": EDGES}},
+    ]
+    accepted = 0
+    for _ in range(2000):
+        row = json.loads(json.dumps(rng.choice(bodies)))
+        (body,) = row.values()
+        part = rng.choice([row, body, *body["edges"]])
+        part[rng.choice([*part, *keys])] = rng.choice(values)
+        try:
+            first = Row.from_line(json.dumps(row))
+        except ValueError as error:
+            assert len(str(error)) < 600
+        else:
+            assert Row.from_line(first.to_line()).task == first.task
+            accepted += 1
+    assert 100 < accepted < 1500
 
 
 def test_an_endless_alphabet_is_refused_at_once():

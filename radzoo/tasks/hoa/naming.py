@@ -1,43 +1,71 @@
-"""Holds an automaton to the formula that Spot has named it after.
+"""The formula that a translator has named an automaton after, which can say how to read it."""
 
-`ltl2tgba` reads a formula over infinite traces. For some, such as `X G a`, that is another task
-than the finite one, and nothing but the name shows it.
-"""
+import re
+from functools import cached_property
 
-import json
+from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.dfa import Automaton
+from radzoo.tasks.guards import quoted, unquoted
+from radzoo.tasks.hoa.syntax import HoaFile
+from radzoo.tasks.ltl import compile_formula
 
-from radzoo.tasks.comparison import counterexample
-from radzoo.tasks.dfa import Dfa
-from radzoo.tasks.hoa.syntax import Automaton
-from radzoo.tasks.ltl.compiler import finite_reading
-from radzoo.tasks.ltl.parser import parse
-from radzoo.tasks.ltl.tokens import clean, tokenise
+_OWLS_PREFIX = "Automaton for "
+_SPOTS_CONSTANTS = {"0": "false", "1": "true"}
+_WORD = re.compile(r'"(?:[^"\\]++|\\.)*+"?|\w+(?:\[!\])?')
+_GLUED = re.compile(r"((?:X\[!\]|[FGX])*+)(.*)", re.DOTALL)
 
 
-def require_named_formula(automaton: Automaton, task: Dfa) -> None:
-    """Raises if the name is a formula over all the propositions, and the task is not its own."""
-    try:
-        formula = parse(automaton.title, automaton.names)
-    except ValueError:
-        return
-    # Spot always declares properties, and a lone name is more likely a title than a formula.
-    lone_name = len(formula.nodes) <= 2
-    if not automaton.properties or lone_name or set(formula.names) != set(automaton.names):
-        return
-    word = counterexample(task, finite_reading(formula, task.alphabet))
-    if word is not None and task != finite_reading(parse(_weakened(automaton)), task.alphabet):
-        raise ValueError(
-            f"the automaton is named {automaton.title!r:.200}, but on finite traces the two "
-            f"disagree about the steps {word!r:.200}, as ltl2tgba's can. Give the formula itself, "
-            "or write the file with ltlf2dfa; to keep the automaton, delete its 'name:'"
+class Title:
+    """The meanings of a file's `name:` as a formula. Each is None where it has no such meaning.
+
+    Args:
+        file: The file.
+        names: The names that tasks are over.
+        exclusive: Whether at most one holds on a step. None leaves that to the formula.
+    """
+
+    def __init__(self, file: HoaFile, names: Alphabet, exclusive: bool | None) -> None:
+        self._text = file.title.removeprefix(_OWLS_PREFIX)
+        self._own_names = set(file.names)
+        self._names = names
+        self._exclusive = exclusive
+
+    @cached_property
+    def default(self) -> Automaton | None:
+        """What `Task.from_formula` makes of it."""
+        return self._compiled("X", None)
+
+    @cached_property
+    def endless(self) -> Automaton | None:
+        """Its meaning on infinite traces."""
+        return self._compiled("X", True)
+
+    @cached_property
+    def finite(self) -> Automaton | None:
+        """Its meaning on finite traces, where `X` needs a next step."""
+        return self._compiled("X", False)
+
+    @cached_property
+    def spots_finite(self) -> Automaton | None:
+        """Its meaning on finite traces to Spot, whose plain `X` holds on the last step."""
+        return self._compiled("WX", False) if "X" in self._text else self.finite
+
+    def _compiled(self, plain_next: str, endless: bool | None) -> Automaton | None:
+        formula = _WORD.sub(lambda word: self._spelled_out(word[0], plain_next), self._text)
+        alphabet = self._names if self._exclusive else None
+        propositions = self._names if self._exclusive is False else None
+        try:
+            return compile_formula(formula, alphabet, propositions=propositions, endless=endless)
+        except ValueError:  # a name is free text, so it need not be a formula
+            return None
+
+    def _spelled_out(self, word: str, plain_next: str) -> str:
+        """One word of Spot's, such as `GFa`, with its operators apart and its name quoted."""
+        if unquoted(word) in self._own_names and word not in ("F", "G", "X", "U", "W", "R", "M"):
+            return quoted(unquoted(word))
+        operators, rest = _GLUED.findall(word)[0]
+        spelled = [plain_next if o == "X" else o for o in re.findall(r"X\[!\]|.", operators)]
+        spelled.append(
+            quoted(rest) if rest in self._own_names else _SPOTS_CONSTANTS.get(rest, rest)
         )
-
-
-def _weakened(automaton: Automaton) -> str:
-    """The name as Spot reads it on finite traces, where a plain X is the weak next."""
-    return " ".join(
-        json.dumps(token.value, ensure_ascii=False)
-        if token.type == "NAME"
-        else {"X": "WX"}.get(token, token)
-        for token in tokenise(clean(automaton.title), automaton.names)
-    )
+        return f" {' '.join(spelled)} "

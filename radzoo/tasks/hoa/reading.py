@@ -1,130 +1,225 @@
-"""When an automaton from a HOA file counts as achieved.
+"""Which task a HOA file stands for.
 
-The format describes infinite runs, and Spot uses it in two ways. `ltlf2dfa` marks the transitions
-on which a finite trace is accepted, which is our own meaning. `ltl2tgba` writes a Büchi automaton,
-whose marks do not say that the work is done: for `a & X b` it marks every state. There a task is
-achieved on reaching a state where the run may *rest*: one that accepts if nothing more happens.
+The format describes infinite runs, but tools also write DFAs in it, with the very same headers. So
+a file has up to three readings:
+
+- *endless*: its meaning by the format;
+- *at rest*: the finite task inside that meaning (see `resting`);
+- *as a DFA*: achieved on the first marked transition (`ltlf2dfa`), or on entering the first marked
+  state (`autfilt --to-finite`, and people).
+
+Where they differ, the caller or the file must say which is meant.
 """
 
-from collections.abc import Iterable
+import operator
+import re
+from functools import cached_property, partial
 
-import networkx as nx
-import numpy as np
+from radzoo.tasks.alphabet import Alphabet, AlphabetLike, numbers_then_words
+from radzoo.tasks.comparison import counterexample
+from radzoo.tasks.dfa import Automaton
+from radzoo.tasks.hoa.graph import Graph
+from radzoo.tasks.hoa.naming import Title
+from radzoo.tasks.hoa.resting import Resting, is_final
+from radzoo.tasks.hoa.sets import needs_sets
+from radzoo.tasks.hoa.syntax import OWN_HEADER, HoaFile, parse_file
+from radzoo.tasks.machine import Kind
+from radzoo.tasks.products import combine
+from radzoo.tasks.steps import Steps, given_names, within_limits
 
-from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, numbers_then_words, show
-from radzoo.tasks.automata import minimise
-from radzoo.tasks.dfa import Dfa
-from radzoo.tasks.hoa.naming import require_named_formula
-from radzoo.tasks.hoa.syntax import Automaton, Edge, read_automaton
-from radzoo.tasks.tables import check_size
-
-# `ltl2tgba` declares these where they hold, and `ltlf2dfa` never does.
-_OMEGA_PROPERTIES = {"weak", "very-weak", "inherently-weak", "terminal", "stutter-invariant"}
-_ACCEPT, _REJECT = 0, 1
-
-Edges = list[tuple[int, Edge]]
+_WRITES_NO_DFAS = re.compile(r"owl|rabinizer|ltl[23]|seminator|delag", re.IGNORECASE)
+_SAY_WHICH = (
+    "Say which with endless=False or endless=True in Task.read, "
+    f"or with the header line '{OWN_HEADER}: finite' or '{OWN_HEADER}: endless'"
+)
 
 
-def parse_hoa(text: str, alphabet: AlphabetLike | None = None) -> Dfa:
+def parse_hoa(
+    text: str,
+    alphabet: AlphabetLike | None = None,
+    propositions: AlphabetLike | None = None,
+    endless: bool | None = None,
+) -> Automaton:
     """Reads a deterministic automaton with marks on states or transitions. A missing edge rejects.
 
     Args:
         text: One automaton in the Hanoi Omega-Automata format.
-        alphabet: The task's symbols; by default the file's propositions, sorted.
+        alphabet: The task's names, of which at most one holds on a step.
+        propositions: The task's names, of which any may hold. With neither, the names are the
+            file's, and they are an alphabet unless the automaton speaks of two on one step.
+        endless: Whether the task is endless or finite. By default the file must say.
 
     Raises:
-        ValueError: If the text is malformed, or the automaton is non-deterministic, has no finite
-            reading, has no goal, accepts nothing, or differs from the formula that is its name.
+        ValueError: If the text is malformed, or the automaton is non-deterministic, accepts
+            nothing, lacks the reading that is asked for, or has two and does not say which.
     """
-    automaton = read_automaton(text)
-    if alphabet is None and not automaton.names:
-        raise ValueError("the automaton names no symbol, so it needs an alphabet")
-    own = sorted(automaton.names, key=numbers_then_words)
-    names = make_alphabet(own if alphabet is None else alphabet)
-    if unknown := [name for name in own if name not in names]:
-        raise ValueError(f"unknown symbol {unknown[0]!r}: the alphabet is {show(names)}")
-    check_size(len(automaton.steps), len(names))
-    achieving = _achieving_edges(automaton)
-    numbers = {state: number for number, state in enumerate(automaton.steps, start=2)}
-    table = np.full((len(numbers) + 2, len(own) + 1), _REJECT, np.int32)
-    for state, row in automaton.steps.items():
-        table[numbers[state]] = [
-            _ACCEPT if edge in achieving else numbers.get(edge.target, _REJECT) if edge else _REJECT
-            for edge in row
-        ]
-    start = numbers.get(automaton.start, _REJECT)
-    columns = {name: column for column, name in enumerate(automaton.names)}
-    table = table.take([*(columns.get(name, -1) for name in names), -1], axis=1)
-    task = Dfa(*minimise(table, np.arange(len(table)) == _ACCEPT, start), names)
-    if task.verdict < 0:
-        raise ValueError("the automaton accepts no trace, given that a step has at most one symbol")
-    require_named_formula(automaton, task)
-    return task
+    if not isinstance(endless, bool | None):
+        raise ValueError(f"endless is True, False or None, not {endless!r:.40}")
+    file = parse_file(text)
+    names, exclusive = given_names(alphabet, propositions)
+    if names is None:
+        if not file.names:
+            raise ValueError("the automaton names no symbol, so it needs an alphabet")
+        names = file.names if file.declared else tuple(sorted(file.names, key=numbers_then_words))
+        if file.declared & {"alphabet", "propositions"}:
+            exclusive = "alphabet" in file.declared
+    if "alphabet" in file.declared and exclusive is False:
+        raise ValueError("the task is over an alphabet, and says nothing of steps with two names")
+    with within_limits():
+        if exclusive is None:
+            readings = _over_own_names(file, names)
+        else:
+            readings = _Readings(file, names, exclusive)
+        return readings.chosen(endless)
 
 
-def _achieving_edges(automaton: Automaton) -> set[Edge]:
-    """The edges on which the task is achieved. Raises if the automaton is no task."""
-    required = automaton.required
-    possible = [(state, edge) for state, row in automaton.steps.items() for edge in {*row} if edge]
-    reachable = _reachable(possible, automaton.start)
-    possible = [(state, edge) for state, edge in possible if state in reachable]
-    live = _live(possible, required)
-    done = {state for state in live if _may_rest(automaton, state, live)}
-    on_states = any(automaton.marked.values())
-    if on_states:
-        # A mark that no infinite run could use is that of a plain DFA's final state.
-        usable = _live(automaton.edges, required)
-        done |= {s for s, marks in automaton.marked.items() if required <= marks} - usable
-    if automaton.start in done:
-        raise ValueError("the automaton has no goal: it accepts before any step is taken")
-    if on_states or len(required) != 1 or automaton.properties & _OMEGA_PROPERTIES:
-        # Endless: a run can get to where it may still be accepted, but never by resting.
-        unfinished = [(state, edge) for state, edge in possible if state not in done]
-        ahead = _reachable(unfinished, automaton.start)
-        endless = bool((live & ahead) - _leading_to(possible, done))
-        achieving = {edge for _, edge in possible if edge.target in done}
-    else:
-        endless = bool(live) and not done
-        achieving = {edge for _, edge in possible if required <= edge.marks}
-    if endless:
-        raise ValueError(
-            "the automaton has no finite reading: like 'G F a', it is endless, "
-            "accepting runs that never finish"
+def _over_own_names(file: HoaFile, names: Alphabet) -> "_Readings":
+    """The readings over an alphabet, unless the formula or the automaton needs propositions."""
+    if formula := Title(file, names, None).default:
+        readings = _Readings(file, names, formula.exclusive)
+        if readings.title_is_true:
+            return readings
+    return _Readings(file, names, not needs_sets(Graph(file, Steps.over(names, exclusive=False))))
+
+
+class _Readings:
+    """A file's readings over some names, each made when it is first needed."""
+
+    def __init__(self, file: HoaFile, names: Alphabet, exclusive: bool) -> None:
+        self.file = file
+        self.graph = Graph(file, Steps.over(names, exclusive))
+        self.title = Title(file, names, exclusive)
+        self._is_infinite = bool(_WRITES_NO_DFAS.match(file.tool))
+        self._may_be_dfa = not self._is_infinite and file.acceptance == ("Inf.0",)
+        if self.graph.overlap:
+            raise ValueError(
+                f"the automaton is non-deterministic: {self.graph.overlap}. Give the formula "
+                "itself, or make it deterministic, as ltlf2dfa and ltl2tgba -D -P do"
+            )
+
+    def chosen(self, endless: bool | None) -> Automaton:
+        """The reading that the caller asks for, or else the one that the file does."""
+        if "finite" in self.file.declared and not endless:
+            if self.file.acceptance != ("Inf.0",):
+                raise ValueError(f"with '{OWN_HEADER}: finite', the acceptance must be 'Inf(0)'")
+            return self.graph.finite(partial(is_final, self.graph), at_once=self._starts_marked)
+        if "endless" in self.file.declared and endless is not False:
+            return self.graph.endless
+        if endless is False:
+            task = self._finite()
+        elif endless or self.file.required is None:
+            task = self.graph.endless
+        else:
+            task = self._by_title() if self.title_is_true else self._by_shape()
+        if task.verdict < 0:
+            limit = ", given that a step has at most one symbol; for sets, give propositions="
+            raise ValueError(f"the automaton accepts no trace{limit if task.exclusive else ''}")
+        return task
+
+    @cached_property
+    def title_is_true(self) -> bool:
+        """Whether the file's name is a formula that the automaton stands for, read either way."""
+        if self.title.default is None:
+            return False
+        return self._titled_as_dfa or self._titled_as_endless
+
+    def _by_title(self) -> Automaton:
+        if self.title.default.kind == Kind.ENDLESS:
+            if self._titled_as_endless:
+                return self.graph.endless
+            raise ValueError(
+                f"the automaton is a DFA for {self.file.title!r:.200}, which is an endless task. "
+                "Give the formula itself, or read the DFA with endless=False"
+            )
+        if self._as_dfa and not self._titled_as_endless:
+            return self._as_dfa
+        if self._at_rest and self._at_rest == self._as_dfa and self._titled_as_dfa:
+            return self._at_rest
+        # A plain X gives the name two finite meanings, which matters if the marks have two too.
+        marks_are_clear = self._is_infinite or not (self._as_dfa or self._starts_marked)
+        is_clear = marks_are_clear or self.title.finite == self.title.spots_finite
+        if is_clear and self._titled_as_finite:
+            return self.title.finite
+        raise self._ambiguous()
+
+    def _by_shape(self) -> Automaton:
+        if self._at_rest is None:
+            # ltlf2dfa names every file, so a DFA with no formula for a name has marks on states.
+            if self._as_dfa and self.file.marks_states:
+                raise self._ambiguous()
+            return self.graph.endless
+        if self._is_infinite:
+            return self.graph.endless if self._resting.drops_something() else self._at_rest
+        if self._starts_marked or self._dfa_differs or self._resting.drops_something():
+            raise self._ambiguous()
+        return self._at_rest
+
+    def _finite(self) -> Automaton:
+        if self.title_is_true:
+            is_ltlf2dfas = not self.file.marks_states and self._as_dfa == self.title.spots_finite
+            if self._as_dfa and is_ltlf2dfas:
+                return self._as_dfa
+            if self._titled_as_finite:
+                return self.title.finite
+        if task := self._as_dfa if self._at_rest is None or self._dfa_differs else self._at_rest:
+            return task
+        if self.file.required is None:
+            cause = "its acceptance condition is not Büchi's"
+        else:
+            cause = "it has no goal, as it accepts before any step or never comes to rest"
+        raise ValueError(f"the automaton has no finite reading: {cause}. Use endless=True")
+
+    @cached_property
+    def _resting(self) -> Resting:
+        return Resting(self.graph, self._may_be_dfa)
+
+    @cached_property
+    def _at_rest(self) -> Automaton | None:
+        if self.file.required is None or not self._resting.has_goal:
+            return None
+        return self.graph.finite(self._resting.achieves)
+
+    @cached_property
+    def _as_dfa(self) -> Automaton | None:
+        if not self._may_be_dfa or self._starts_marked:
+            return None
+        achieves = partial(is_final, self.graph)
+        return self.graph.finite(achieves) if any(map(achieves, self.graph.reachable())) else None
+
+    @property
+    def _starts_marked(self) -> bool:
+        """Whether, as a DFA, the automaton would accept before any step."""
+        marks = self.file.marked.get(self.file.start, frozenset())
+        return self.file.required is not None and self.file.required <= marks
+
+    @property
+    def _dfa_differs(self) -> bool:
+        """Whether both finite readings exist and are at odds.
+
+        They are not if the marks are on transitions and only come late: Owl marks the loop of the
+        state that the goal leads to, and not the transition into it.
+        """
+        if self._as_dfa is None or self._at_rest is None or self._as_dfa == self._at_rest:
+            return False
+        either = combine(self._as_dfa, self._at_rest, operator.or_)
+        return self.file.marks_states or either != self._at_rest
+
+    @property
+    def _titled_as_dfa(self) -> bool:
+        meanings = (self.title.finite, self.title.spots_finite)
+        return self._as_dfa is not None and self._as_dfa in meanings
+
+    @property
+    def _titled_as_finite(self) -> bool:
+        return self.title.finite is not None and self.title.finite in (self._as_dfa, self._at_rest)
+
+    @cached_property
+    def _titled_as_endless(self) -> bool:
+        meaning = self.title.endless
+        return meaning is not None and counterexample(meaning, self.graph.endless) is None
+
+    def _ambiguous(self) -> ValueError:
+        return ValueError(
+            "the automaton is one task on finite traces and another on infinite ones, and the "
+            f"file does not say which is meant. {_SAY_WHICH}"
         )
-    return achieving
-
-
-def _may_rest(automaton: Automaton, state: int, live: set[int]) -> bool:
-    """Whether an accepting self-loop takes the step with no symbol or, if that is fatal, any."""
-    row = automaton.steps[state]
-    idle = row[-1]
-    choices = [idle] if idle and idle.target in live else row
-    return any(e and e.target == state and automaton.required <= e.marks for e in choices)
-
-
-def _live(edges: Edges, required: frozenset[int]) -> set[int]:
-    """The states from which some infinite run along `edges` is accepted."""
-    leader = {}
-    for component in nx.strongly_connected_components(_graph(edges)):
-        leader.update(dict.fromkeys(component, min(component)))
-    seen: dict[int, set[int]] = {}
-    for state, edge in edges:
-        if leader[state] == leader[edge.target]:
-            seen.setdefault(leader[state], set()).update(edge.marks)
-    return _leading_to(edges, {state for state, marks in seen.items() if required <= marks})
-
-
-def _reachable(edges: Edges, start: int) -> set[int]:
-    return nx.descendants(_graph(edges, {start}), start) | {start}
-
-
-def _leading_to(edges: Edges, goals: set[int]) -> set[int]:
-    backwards = _graph(edges, goals).reverse(copy=False)
-    return {state for layer in nx.bfs_layers(backwards, list(goals)) for state in layer}
-
-
-def _graph(edges: Edges, states: Iterable[int] = ()) -> nx.DiGraph:
-    graph = nx.DiGraph()
-    graph.add_nodes_from(states)
-    graph.add_edges_from((state, edge.target) for state, edge in edges)
-    return graph
