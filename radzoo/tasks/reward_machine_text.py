@@ -4,6 +4,7 @@ See "Reward Machines: Exploiting Reward Function Structure in Reinforcement Lear
 Klassen, Valenzano and McIlraith, JAIR 2022).
 """
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
@@ -12,6 +13,7 @@ from radzoo.tasks.machine import Kind
 
 _CONSTANT = "ConstantRewardFunction"
 _IMPLICIT_TERMINAL = -1  # the original gives this number to every terminal state
+_FAILED = "failed"
 
 _STATE = r"[-+]?[0-9]{1,18}"
 _EDGE_START = re.compile(rf"\(\s*{_STATE}\s*,")
@@ -48,7 +50,7 @@ def parse_machine(lines: Sequence[tuple[int, str]]) -> EdgeList:
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
     ends = _ends_by_shape(edges) if listed is None else _listed_ends(*listed)
-    return EdgeList(Kind.REWARDS, int(start), edges, ends)
+    return EdgeList(Kind.REWARDS, int(start), _with_failures(edges, ends), ends, {_FAILED})
 
 
 def machine_to_text(machine: EdgeList) -> str:
@@ -97,6 +99,28 @@ def _ends_by_shape(edges: list[Edge]) -> set[State]:
         if (edge.target, edge.guard.strip(), edge.output) == (state, "True", 0):
             ends.add(state)
     return ends
+
+
+def _with_failures(edges: list[Edge], ends: set[State]) -> list[Edge]:
+    """The edges, with those that end badly led to `_FAILED`. The format has no word for failure.
+
+    An ending is bad if it costs something where another edge costs less, or if it pays nothing
+    where another ending pays. This decides what scores call success, and changes no reward.
+    """
+    worth = [
+        (edge.target, math.inf if isinstance(edge.output, str) else edge.output)
+        for edge in edges
+        if edge.source not in ends
+    ]
+    best = max((reward for _, reward in worth), default=0)
+    an_ending_pays = any(target in ends and reward > 0 for target, reward in worth)
+
+    def ends_badly(edge: Edge) -> bool:
+        if edge.target not in ends or isinstance(edge.output, str):
+            return False
+        return an_ending_pays if edge.output == 0 else edge.output < min(best, 0)
+
+    return [edge._replace(target=_FAILED) if ends_badly(edge) else edge for edge in edges]
 
 
 def _call(reward: float | str) -> str:

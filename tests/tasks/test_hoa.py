@@ -35,7 +35,7 @@ def hoa(body, header="", acceptance="1 Inf(0)"):
 
 # Spot 2.16 wrote these files, with `ltl2tgba -BD`, `ltlf2dfa`, `ltl2tgba -D`, `-BDC -Hi` and
 # `-BD -H1.1bklv`. Each holds several automata, named by their formulas.
-STEMS = ["states", "transitions", "generalised", "implicit-labels", "state-labels"]
+STEMS = ["states", "transitions", "generalised", "implicit-labels", "aliases-one-line"]
 FINITE = [text for stem in STEMS for text in automata(stem)]
 # These came from `ltl2tgba -D`, with Büchi, co-Büchi, parity and generic acceptance.
 ENDLESS = automata("endless")

@@ -58,8 +58,25 @@ def test_the_first_edge_wins_and_parallel_edges_are_kept(read):
     machine = read("0\n[1]\n" + edges)
     assert play(machine, ["b", "ab"]) == ([7, 3], True)
     assert play(machine, ["a"]) == ([-0.5], True)
-    assert machine.step(set())[1].failed
-    assert machine.step({"a"})[1].achieved
+
+
+@pytest.mark.parametrize(
+    ("waiting", "endings", "achieved"),
+    [
+        (0, [1, 0], [True, False]),
+        (0, [2, 1], [True, True]),
+        (-1, [0, -9], [True, False]),
+        (-1, [-1, -9], [True, False]),
+        (1, [-1, -1], [False, False]),
+    ],
+)
+def test_which_endings_count_as_success(read, waiting, endings, achieved):
+    edges = edge(0, 1, "a", endings[0]) + edge(0, 1, "b", endings[1]) + edge(0, 0, "!c", waiting)
+    machine = read("0\n[1]\n" + edges)
+    steps = [machine.step({name}) for name in "abc"]
+    assert [reward for reward, _ in steps] == [*endings, 0]
+    assert [rest.achieved for _, rest in steps] == [*achieved, False]
+    assert all(rest.terminal for _, rest in steps)
 
 
 def test_the_older_variant_ends_where_nothing_more_can_happen(read):
