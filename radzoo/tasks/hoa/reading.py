@@ -109,8 +109,10 @@ class _Readings:
             task = self._finite()
         elif endless or self.file.required is None:
             task = self.graph.endless
+        elif self.title.default and self.title_is_true:
+            task = self._by_title(self.title.default)
         else:
-            task = self._by_title() if self.title_is_true else self._by_shape()
+            task = self._by_shape()
         if task.verdict < 0:
             limit = ", given that a step has at most one symbol; for sets, give propositions="
             raise ValueError(f"the automaton accepts no trace{limit if task.exclusive else ''}")
@@ -123,8 +125,8 @@ class _Readings:
             return False
         return self._titled_as_dfa or self._titled_as_endless
 
-    def _by_title(self) -> Automaton:
-        if self.title.default.kind == Kind.ENDLESS:
+    def _by_title(self, formula: Automaton) -> Automaton:
+        if formula.kind == Kind.ENDLESS:
             if self._titled_as_endless:
                 return self.graph.endless
             raise ValueError(
@@ -133,13 +135,12 @@ class _Readings:
             )
         if self._as_dfa and not self._titled_as_endless:
             return self._as_dfa
-        if self._at_rest and self._at_rest == self._as_dfa and self._titled_as_dfa:
-            return self._at_rest
         # A plain X gives the name two finite meanings, which matters if the marks have two too.
         marks_are_clear = self._is_infinite or not (self._as_dfa or self._starts_marked)
-        is_clear = marks_are_clear or self.title.finite == self.title.spots_finite
-        if is_clear and self._titled_as_finite:
-            return self.title.finite
+        if marks_are_clear or self.title.finite == self.title.spots_finite:
+            return formula
+        if self._as_dfa and self._as_dfa == self._at_rest and not self._resting.drops_something():
+            return self._as_dfa
         raise self._ambiguous()
 
     def _by_shape(self) -> Automaton:
@@ -157,12 +158,14 @@ class _Readings:
     def _finite(self) -> Automaton:
         if self.title_is_true:
             is_ltlf2dfas = not self.file.marks_states and self._as_dfa == self.title.spots_finite
-            if self._as_dfa and is_ltlf2dfas:
+            if self._as_dfa and (is_ltlf2dfas or not self._titled_as_endless):
                 return self._as_dfa
-            if self._titled_as_finite:
+            if self.title.finite:
                 return self.title.finite
-        if task := self._as_dfa if self._at_rest is None or self._dfa_differs else self._at_rest:
-            return task
+        if self._at_rest and not self._dfa_differs:
+            return self._at_rest
+        if self._as_dfa:
+            return self._as_dfa
         if self.file.required is None:
             cause = "its acceptance condition is not Büchi's"
         else:
@@ -208,10 +211,6 @@ class _Readings:
     def _titled_as_dfa(self) -> bool:
         meanings = (self.title.finite, self.title.spots_finite)
         return self._as_dfa is not None and self._as_dfa in meanings
-
-    @property
-    def _titled_as_finite(self) -> bool:
-        return self.title.finite is not None and self.title.finite in (self._as_dfa, self._at_rest)
 
     @cached_property
     def _titled_as_endless(self) -> bool:

@@ -1,5 +1,6 @@
 """Whether an automaton needs steps that carry several names."""
 
+from radzoo.tasks.diagrams import LEAF
 from radzoo.tasks.hoa.graph import Graph
 
 Result = tuple[int | None, frozenset[int]]
@@ -19,6 +20,8 @@ def needs_sets(graph: Graph) -> bool:
     """
     states = {graph.file.start, *(move.target for move in graph.reachable())}
     for state in states:
+        if _excuses_a_name(graph, state):
+            return True
         cases = [(m.steps, _result(graph, m.target, m.marks)) for m in graph.moves(state)]
         for steps, result in [*cases, (graph.rejected(state), _REJECTED)]:
             for cube in graph.steps.diagrams.cubes(steps):
@@ -26,6 +29,27 @@ def needs_sets(graph: Graph) -> bool:
                 if len(holding) > 1 and not _reaches_one_by_one(graph, state, holding, result):
                     return True
     return False
+
+
+def _excuses_a_name(graph: Graph, state: int) -> bool:
+    """Whether a name that alone ends all does nothing beside another, as in `G (door -> key)`."""
+    steps = graph.steps
+    idle = graph.move(state, None)
+    if idle is None or idle.target != state:
+        return False
+    diagrams = steps.diagrams
+    tested = {diagrams.nodes[part][0] for part in diagrams.parts(idle.steps)} - {LEAF}
+    for index in tested:
+        alone = graph.move(state, index)
+        if alone and (alone.target == state or not _is_sink(graph, alone.target)):
+            continue
+        if steps.both(idle.steps, steps.holding(index)) != steps.nothing:
+            return True
+    return False
+
+
+def _is_sink(graph: Graph, state: int) -> bool:
+    return all(move.target == state for move in graph.moves(state))
 
 
 def _reaches_one_by_one(graph: Graph, start: int, indices: list[int], goal: Result) -> bool:
