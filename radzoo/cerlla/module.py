@@ -9,7 +9,8 @@ from radzoo.modules.base import ZooModule, require_positive
 from radzoo.rl.evaluation import Scores
 
 # Apart from each other, and from the seed of a card's figures.
-VALIDATION_SEED, TEST_SEED = 1_001, 1_002
+VALIDATION_SEED = 1_001
+TEST_SEED = 1_002
 _CARD_EPISODES = 8_100
 
 

@@ -35,6 +35,7 @@ class ParserLearning(MissionModule):
         episodes: The episodes of each candidate in a threshold trial; the most in an evidence one.
         threshold: The success that passes a threshold trial.
         evaluation_episodes: How many episodes a validation or a test plays.
+        reasoning_tokens: Further tokens for each reply, in which a reasoning model thinks.
     """
 
     shown_metrics = ("val/success", "train/verified")
@@ -52,6 +53,7 @@ class ParserLearning(MissionModule):
         episodes: int = 100,
         threshold: float = 0.92,
         evaluation_episodes: int = 1620,
+        reasoning_tokens: int = 0,
     ) -> None:
         agent = load(init_from)
         if isinstance(agent, WorldValues):
@@ -73,7 +75,8 @@ class ParserLearning(MissionModule):
         self.candidates = candidates
         self.proposer: Proposer = LocalProposer(agent.symbols)
         if chat is not None:
-            self.proposer = ChatProposer(agent.symbols, make_chat(chat, server), retrieved)
+            model = make_chat(chat, server, reasoning_tokens=reasoning_tokens)
+            self.proposer = ChatProposer(agent.symbols, model, retrieved)
         self.trial: EvidenceTrial | ThresholdTrial = (
             EvidenceTrial(agent, episodes)
             if trial == "evidence"

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from tensordict import TensorDict
+from torch import Tensor, nn
 
-from radzoo.cerlla.memory import Memory
 from radzoo.cerlla.mission_dqn import MissionDQN
 from radzoo.cerlla.module import MissionModule
 from radzoo.cerlla.pictures import Pictures
+from radzoo.cerlla.replay_buffer import contents, make_buffer, refill, transitions
 from radzoo.cerlla.room_network import DISCOUNT, LOWEST_VALUE
 from radzoo.cerlla.world_values import WorldValues
 from radzoo.envs.babyai.missions import GOALS, mission_number
@@ -19,9 +20,10 @@ from radzoo.modules.base import annealing, require_positive
 
 
 class QLearning(MissionModule):
-    """Every step of all the rooms is followed by one update from the replay memory.
+    """Double DQN (van Hasselt, Guez and Silver, 2016, https://arxiv.org/abs/1509.06461).
 
-    The target network is renewed at each iteration. A time-out is not terminal.
+    Every step of all the rooms is followed by one update from the replay buffer. The target network
+    is renewed at each iteration. A time-out is not terminal.
 
     Args:
         model: The network.
@@ -29,7 +31,7 @@ class QLearning(MissionModule):
         n_envs: How many rooms each process steps at once.
         updates: The updates of one iteration.
         batch_size: The transitions of one update.
-        capacity: How many transitions the memory holds.
+        capacity: How many transitions the replay buffer holds.
         learning_rate: The highest learning rate.
         anneal_steps: Over how many steps the rate falls; by default it does not.
         epsilon: The share of random actions, once exploration has fallen from 1.
@@ -54,25 +56,35 @@ class QLearning(MissionModule):
         init_from: str | None = None,
     ) -> None:
         super().__init__(model, total_steps, init_from, evaluation_episodes)
+        self.save_hyperparameters(ignore="model")
         require_positive(n_envs=n_envs, updates=updates, batch_size=batch_size, capacity=capacity)
         require_positive(learning_rate=learning_rate, explore_steps=explore_steps)
         if not 0 <= epsilon <= 1:
             raise ValueError(f"epsilon must be from 0 to 1, not {epsilon}")
-        self.n_envs, self.updates, self.batch_size = n_envs, updates, batch_size
-        self.learning_rate, self.anneal_steps = learning_rate, anneal_steps
-        self.epsilon, self.explore_steps = epsilon, explore_steps
-        self.memory = Memory(capacity)
+        if capacity < n_envs:
+            raise ValueError(f"capacity must be at least n_envs, {n_envs}, not {capacity}")
+        self.n_envs = n_envs
+        self.updates = updates
+        self.batch_size = batch_size
+        self.capacity = capacity
+        self.learning_rate = learning_rate
+        self.anneal_steps = anneal_steps
+        self.epsilon = epsilon
+        self.explore_steps = explore_steps
 
     def queries_for(self, queries: Tensor, missions: Indices) -> Tensor:
-        """Of the model's queries, those for rooms with these places among the training missions."""
+        """Picks from the model's queries those of rooms with these `[B]` training missions.
+
+        Returns `[B, queries, 32]`, or `[1, queries, 32]` if all rooms have the same.
+        """
         raise NotImplementedError
 
-    def final_rewards(self, batch: np.ndarray) -> np.ndarray:
-        """What each transition pays if it is a pick-up: `[B, queries, tasks]`."""
+    def final_rewards(self, batch: TensorDict) -> Tensor:
+        """Returns what each transition pays if it is a pick-up: `[B, queries, tasks]`."""
         raise NotImplementedError
 
     def preferences(self, values: np.ndarray) -> np.ndarray:
-        """The scores `[B, 7]` that behaviour is greedy in, from values `[B, queries, tasks, 7]`."""
+        """Returns the scores `[B, 7]` to act greedily on, from values `[B, queries, tasks, 7]`."""
         raise NotImplementedError
 
     def begin_episodes(self, rooms: Indices) -> None:
@@ -86,60 +98,56 @@ class QLearning(MissionModule):
         return self.n_envs * self.updates
 
     def setup(self, stage: str) -> None:
-        """Builds the rooms."""
+        """Builds the rooms and the replay buffer."""
         super().setup(stage)
+        self._sampling = torch.Generator()
+        self.buffer = make_buffer(self.capacity, self._sampling)
         self.rng = np.random.default_rng([self.seed, self.global_rank])
         self._numbers = np.array([mission_number(mission) for mission in self.datamodule.training])
         self.assigned = np.zeros(self.n_envs, np.int64)
         self.rooms = Rooms(self.assigned, self.rng)
         self.begin_episodes(np.arange(self.n_envs))
 
-    def configure_optimizers(self) -> list[torch.optim.Optimizer]:
+    def configure_optimizers(self) -> Any:
         """Muon for the matrices, which then learn from far fewer steps; Adam for the rest."""
         matrices = [p for p in self.model.parameters() if p.ndim == 2 and min(p.shape) >= 32]
         others = [p for p in self.model.parameters() if all(p is not m for m in matrices)]
-        return [
-            torch.optim.Adam(others, fused=True),
-            torch.optim.Muon(
-                matrices, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw"
-            ),
-        ]
+        rate = self.learning_rate
+        adam = torch.optim.Adam(others, rate, fused=True)
+        muon = torch.optim.Muon(
+            matrices, rate, weight_decay=0, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+        )
+        return [self.annealed(adam, self.anneal_steps), self.annealed(muon, self.anneal_steps)]
 
     def training_step(self, missions: list[str]) -> None:
         """One iteration."""
-        wrappers: Any = self.optimizers()
-        wrappers[0].step()  # with no gradient, so that `global_step` counts iterations
-        optimizers = [wrapper.optimizer for wrapper in wrappers]
-        rate = self.learning_rate * annealing(self.steps_done, self.anneal_steps)
-        for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = rate
+        self._sampling.manual_seed(int(self.rng.integers(2**63)))  # so it needs no saving
         with torch.no_grad():
-            target = copy.deepcopy(self.model.network), self.model.queries(missions).clone()
+            target_network = copy.deepcopy(self.model.network)
+            target_queries = self.model.queries(missions).clone()
         losses = []
         for _ in range(self.updates):
             queries = self.model.queries(missions)
             self._collect(queries)
-            loss = self._loss(self.memory.sample(self.batch_size, self.rng), queries, target)
-            self.manual_backward(loss)
-            torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
-            for optimizer in optimizers:
-                optimizer.step()
-                optimizer.zero_grad()
+            batch = self.buffer.sample(self.batch_size)
+            loss = self._loss(batch, queries, target_network, target_queries)
+            self.update(loss, max_grad_norm=1.0)
             losses.append(loss.item())
+        self.step_schedulers()
         self.report({"loss": np.mean(losses)})
 
     def progress(self) -> dict[str, Any]:
-        """The generator, the rooms and the memory."""
+        """The generator, the rooms and the replay buffer."""
         return {
             "rng": self.rng.bit_generator.state,
-            "memory": self.memory.state_dict(),
+            "memory": contents(self.buffer),
             "arrays": [torch.tensor(array) for array in self._arrays()],
         }
 
     def resume(self, progress: dict[str, Any]) -> None:
         """Puts them back as they were."""
         self.rng.bit_generator.state = progress["rng"]
-        self.memory.load_state_dict(progress["memory"])
+        refill(self.buffer, progress["memory"])
         for array, saved in zip(self._arrays(), progress["arrays"], strict=True):
             array[:] = saved.cpu().numpy()
 
@@ -155,33 +163,42 @@ class QLearning(MissionModule):
         actions = np.where(
             self.rng.random(self.n_envs) < epsilon,
             self.rng.integers(len(Action), size=self.n_envs),
-            self.preferences(values.cpu().numpy()).argmax(1),
+            self.preferences(values.float().cpu().numpy()).argmax(1),
         )
-        goals, paid, over = self.rooms.step(actions)
-        after, mission = self.rooms.tiles, self.assigned
-        self.memory.add(
-            before=before, after=after, action=actions, mission=mission, goal=goals, paid=paid
-        )
+        goals, success, over = self.rooms.step(actions)
+        columns = {
+            "before": before,
+            "after": self.rooms.tiles,
+            "action": actions,
+            "mission": self.assigned,
+            "goal": goals,
+            "success": success,
+        }
+        self.buffer.extend(transitions(columns))
         self.begin_episodes(np.flatnonzero(over))
 
-    def _loss(self, batch: np.ndarray, queries: Tensor, target: tuple[Any, Tensor]) -> Tensor:
-        missions, (old_network, old_queries) = batch["mission"].astype(np.int64), target
+    def _loss(
+        self, batch: TensorDict, queries: Tensor, target_network: nn.Module, target_queries: Tensor
+    ) -> Tensor:
+        missions = batch["mission"].long().numpy()
         queries = self.queries_for(queries, missions)
         with torch.no_grad():
-            after = Pictures.of_tiles(batch["after"], self.device)
+            after = Pictures.of_tiles(batch["after"].numpy(), self.device)
             best = self.model.network(after, queries).argmax(3, keepdim=True)
-            later = old_network(after, self.queries_for(old_queries, missions)).gather(3, best)
-            ended = torch.as_tensor(batch["goal"] != NO_GOAL, device=self.device)[:, None, None]
-            final = torch.as_tensor(self.final_rewards(batch)).to(later)
-            targets = torch.where(ended, final, STEP_REWARD + DISCOUNT * later[..., 0])
-        values = self.model.network(Pictures.of_tiles(batch["before"], self.device), queries)
-        taken = values[np.arange(len(batch)), :, :, batch["action"].astype(np.int64)]
+            later = target_network(after, self.queries_for(target_queries, missions))
+            going_on = STEP_REWARD + DISCOUNT * later.gather(3, best)[..., 0]
+            ended = (batch["goal"] != NO_GOAL).to(self.device)[:, None, None]
+            targets = torch.where(ended, self.final_rewards(batch).to(later), going_on)
+        before = Pictures.of_tiles(batch["before"].numpy(), self.device)
+        values = self.model.network(before, queries)
+        taken = values[torch.arange(len(batch)), :, :, batch["action"].long()]
         return (taken - targets).square().mean()
 
 
 class WorldValueLearning(QLearning):
     """Learns Q_max and Q_min with the extended reward. Every transition updates all 18 goals.
 
+    See "A Boolean Task Algebra for Reinforcement Learning" (Nangue Tasse, James and Rosman, 2020).
     Missions only shape the layouts here: the learner sees neither them nor their rewards.
     """
 
@@ -189,29 +206,29 @@ class WorldValueLearning(QLearning):
         """Builds the rooms."""
         if not isinstance(self.model, WorldValues):
             raise ValueError(f"this module trains WorldValues, not {type(self.model).__name__}")
-        self.whims = np.zeros((self.n_envs, len(GOALS), 1))
+        self.exploration_bonus = np.zeros((self.n_envs, len(GOALS), 1))
         super().setup(stage)
 
     def queries_for(self, queries: Tensor, missions: Indices) -> Tensor:
         """Every goal, in every room."""
         return queries
 
-    def final_rewards(self, batch: np.ndarray) -> np.ndarray:
+    def final_rewards(self, batch: TensorDict) -> Tensor:
         """The goal reached pays as the task says, in Q_max and in Q_min; others get the penalty."""
-        reached = batch["goal"][:, None, None] == np.arange(len(GOALS))[:, None]
-        return np.where(reached, [GOAL_REWARD, STEP_REWARD], LOWEST_VALUE)
+        reached = batch["goal"][:, None, None] == torch.arange(len(GOALS))[:, None]
+        return torch.where(reached, torch.tensor([GOAL_REWARD, STEP_REWARD]), LOWEST_VALUE)
 
     def begin_episodes(self, rooms: Indices) -> None:
         """Gives each goal a bonus for the episode, so that far objects get sought too."""
         super().begin_episodes(rooms)
-        self.whims[rooms] = self.rng.uniform(0, 3, self.whims[rooms].shape)
+        self.exploration_bonus[rooms] = self.rng.uniform(0, 3, (len(rooms), len(GOALS), 1))
 
     def preferences(self, values: np.ndarray) -> np.ndarray:
         """Q_max of the best goal, with its bonus."""
-        return (values[:, :, 0] + self.whims).max(1)
+        return (values[:, :, 0] + self.exploration_bonus).max(1)
 
     def _arrays(self) -> list[np.ndarray]:
-        return [*super()._arrays(), self.whims]
+        return [*super()._arrays(), self.exploration_bonus]
 
 
 class BaselineLearning(QLearning):
@@ -228,9 +245,9 @@ class BaselineLearning(QLearning):
         """Each room's own mission."""
         return queries[missions]
 
-    def final_rewards(self, batch: np.ndarray) -> np.ndarray:
+    def final_rewards(self, batch: TensorDict) -> Tensor:
         """The environment's reward."""
-        return np.where(batch["paid"], GOAL_REWARD, STEP_REWARD)[:, None, None]
+        return torch.where(batch["success"], GOAL_REWARD, STEP_REWARD)[:, None, None]
 
     def preferences(self, values: np.ndarray) -> np.ndarray:
         """The values themselves."""

@@ -7,11 +7,14 @@ from pathlib import Path
 
 from radzoo.cli.reports import describe_figure
 
+REASONING_HELP = "further tokens for each reply, in which a reasoning model thinks (default: 0)"
+
 # Each option that is a setting of the `cerlla` config.
 _SETTINGS = {
     "seed": "seed_everything",
     "split": "data.split",
     "values": "model.init_from",
+    "reasoning_tokens": "model.reasoning_tokens",
     **{name: f"model.{name}" for name in ("chat", "server", "trial", "total_steps", "max_visits")},
 }
 
@@ -28,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--chat", metavar="MODEL", help="a chat model to propose with (default: the local parser)")
     add("--server", metavar="URL", help="an OpenAI-compatible server that runs the chat model")
+    add("--reasoning-tokens", type=int, metavar="N", help=REASONING_HELP)
     add(
         "--trial",
         choices=("evidence", "threshold"),

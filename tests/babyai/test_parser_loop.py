@@ -154,7 +154,9 @@ def test_the_command_resumes_exactly_and_its_run_exports(radzoo_cli):
 
 
 def test_a_model_that_gives_nothing_valid_ends_with_a_count(radzoo_cli, monkeypatch):
-    monkeypatch.setattr("radzoo.cerlla.parser_learning.make_chat", lambda *_: Scripted("Pardon?"))
+    monkeypatch.setattr(
+        "radzoo.cerlla.parser_learning.make_chat", lambda *_, **__: Scripted("Pardon?")
+    )
     options = ["--chat=any", "--trial=threshold", "--max-visits=3", "--episodes=5", "--json"]
     result = json.loads(radzoo_cli("cerlla", *options))
     assert [result[name] for name in ("invalid", "steps", "refused", "success")] == [3, 0, 1, 0]

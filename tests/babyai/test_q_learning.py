@@ -4,20 +4,31 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import radzoo
-from radzoo.cerlla.memory import Memory
+from radzoo.cerlla.replay_buffer import TRANSITION, contents, make_buffer, refill, transitions
 from radzoo.modules.launcher.resuming import fit_in_folder
 
 SMALL = ["--model.model.width=64", "--model.model.depth=2", "--trainer.precision=32-true"]
 
 
-def test_the_memory_keeps_the_latest_transitions_and_comes_back_whole():
-    memory, restored = Memory(5), Memory(5)
-    for start in (0, 3, 6):
-        memory.add(action=np.arange(start, start + 3))
-    restored.load_state_dict(memory.state_dict())
-    assert set(restored.sample(200, np.random.default_rng(0))["action"]) == {4, 5, 6, 7, 8}
+def numbered(start, stop):
+    rows = np.zeros(stop - start, TRANSITION)
+    rows["action"] = np.arange(start, stop)
+    return transitions(rows)
+
+
+@pytest.mark.parametrize("added", [0, 3, 6, 9, 15])
+def test_a_refilled_buffer_overwrites_the_same_transitions_next(added):
+    buffer, restored = make_buffer(5, torch.Generator()), make_buffer(5, torch.Generator())
+    for start in range(0, added, 3):
+        buffer.extend(numbered(start, start + 3))
+    refill(restored, contents(buffer))
+    for each in (buffer, restored):
+        each.extend(numbered(added, added + 3))
+    assert restored[:]["action"].tolist() == buffer[:]["action"].tolist()
+    assert set(restored.sample(200)["action"].tolist()) == set(range(added + 3)[-5:])
 
 
 def test_a_baseline_learns_to_pick_things_up(radzoo_cli):
