@@ -11,6 +11,8 @@ from radzoo.formalizer.wording import Example, held_out_examples, training_examp
 class InstructionData(SeededData):
     """A stream of fresh texts, with families of wording kept out of it for validation and test.
 
+    The loaders give iterators, because Lightning copies a list's items to convert their precision.
+
     Args:
         batch_size: The texts of one update.
         batches: The updates of one iteration. Its texts are grouped by length, to save on padding.
@@ -41,12 +43,12 @@ class InstructionData(SeededData):
     def train_dataloader(self) -> OneBatch:
         """All of an iteration's batches at once, so that no checkpoint falls between two."""
         trainer: Any = self.trainer
-        return OneBatch(lambda: self.iteration(trainer.current_epoch, trainer.global_rank))
+        return OneBatch(lambda: iter(self.iteration(trainer.current_epoch, trainer.global_rank)))
 
     def val_dataloader(self) -> OneBatch:
         """All the validation families at once."""
-        return OneBatch(lambda: self.held_out("validation"))
+        return OneBatch(lambda: iter(self.held_out("validation")))
 
     def test_dataloader(self) -> OneBatch:
         """All the test families at once."""
-        return OneBatch(lambda: self.held_out("test"))
+        return OneBatch(lambda: iter(self.held_out("test")))

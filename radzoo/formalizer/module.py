@@ -1,5 +1,6 @@
 """Trains the formalizer's adapters and head on generated instructions."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -82,7 +83,7 @@ class FormalizerModule(ZooModule):
         schedules = [LambdaLR(optimizer, factor) for optimizer in optimizers]
         return optimizers, [{"scheduler": each, "interval": "step"} for each in schedules]
 
-    def training_step(self, batches: list[list[Example]]) -> None:
+    def training_step(self, batches: Iterator[list[Example]]) -> None:
         """One update for each batch. The last iteration then chooses the threshold for refusing."""
         losses = []
         for batch in batches:
@@ -103,13 +104,13 @@ class FormalizerModule(ZooModule):
         if self.trainer.state.fn != "fit":
             self.model.min_confidence = checkpoint[SECTION]["model"]["arguments"]["min_confidence"]
 
-    def validation_step(self, batch: list[Example], *_: Any) -> None:
+    def validation_step(self, examples: Iterator[Example]) -> None:
         """Reads the validation families."""
-        self.report(score_examples(self.model, batch), "val")
+        self.report(score_examples(self.model, list(examples)), "val")
 
-    def test_step(self, batch: list[Example], *_: Any) -> None:
+    def test_step(self, examples: Iterator[Example]) -> None:
         """Reads the test families."""
-        self.report(score_examples(self.model, batch), "test")
+        self.report(score_examples(self.model, list(examples)), "test")
 
 
 def plan_loss(logits: PlanLogits, examples: list[Example]) -> Tensor:

@@ -174,7 +174,12 @@ class ZooModule(LightningModule):
         self.trainer.fit_loop.max_epochs = self._trainers_limit
 
     def on_fit_start(self) -> None:
-        """Fits an earlier release's checkpoint to the optimisers, which exist only now."""
+        """Fits the optimisers, which exist only now, to the precision and to an old checkpoint."""
+        for optimizer in self.trainer.optimizers:
+            if self.dtype == torch.float16 and isinstance(optimizer, torch.optim.Adam):
+                # Small gradients' squares round to zero here, so epsilon alone bounds their steps.
+                for group in optimizer.param_groups:
+                    group["eps"] = max(group["eps"], torch.finfo(self.dtype).eps)
         if self._resumed is not None and "revision" not in self._resumed[SECTION]:
             upgrade_optimizers(self._resumed, self)
 
