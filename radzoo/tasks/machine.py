@@ -180,7 +180,7 @@ class Machine:
     def edges(self, state: int) -> list[Edge]:
         """A state's edges. If `exclusive`, a guard is some names, or the absence of all others."""
         diagrams = Diagrams()
-        root = self.load(diagrams)[state]
+        root = self._load_one(diagrams, state)
         if not self.exclusive:
             return [
                 Edge(diagrams.cubes(diagrams.relabel(partial(eq, leaf), root)), *leaf)
@@ -216,6 +216,21 @@ class Machine:
     def _hash(self) -> int:
         # Of integers alone, which hash alike in every process, since a pickle keeps this.
         return hash((self.roots, self.nodes, tuple(target for target, _ in self.leaves)))
+
+    def _load_one(self, diagrams: Diagrams, state: int) -> int:
+        needed = [self.roots[state]]
+        loaded = dict.fromkeys(needed, 0)
+        for reference in needed:
+            sides = self.nodes[reference][1:] if reference >= 0 else ()
+            needed += [side for side in sides if side not in loaded]
+            loaded.update(dict.fromkeys(sides, 0))
+        for reference in sorted(needed):
+            if reference < 0:
+                loaded[reference] = diagrams.leaf(self.leaves[~reference])
+            else:
+                variable, low, high = self.nodes[reference]
+                loaded[reference] = diagrams.branch(variable, loaded[low], loaded[high])
+        return loaded[self.roots[state]]
 
     def _repacked(
         self, names: Alphabet, diagrams: Diagrams, roots: list[int], start: int
