@@ -7,6 +7,7 @@ from radzoo.nn.agent import Agent
 from radzoo.nn.conv_policy import ConvPolicy
 from radzoo.nn.general_policy import GeneralPolicy
 from radzoo.nn.grid_policy import SymbolGridPolicy
+from radzoo.nn.guard_encoder import GuardEncoder
 from radzoo.nn.heads import ConcatHead, LookaheadHead
 from radzoo.nn.policy import Policy
 from radzoo.nn.task_encoder import TaskEncoder
@@ -25,6 +26,7 @@ __all__ = [
     "ConcatHead",
     "ConvPolicy",
     "GeneralPolicy",
+    "GuardEncoder",
     "LookaheadHead",
     "Policy",
     "RadEncoder",

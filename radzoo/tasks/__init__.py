@@ -2,6 +2,14 @@
 
 from radzoo.tasks.batch import TaskBatch
 from radzoo.tasks.compound import AllOf, AnyOf
+from radzoo.tasks.formula_sampler import FormulaSampler
+from radzoo.tasks.guard_samplers import (
+    GuardSampler,
+    PersistenceSampler,
+    RecurrenceSampler,
+    RewardMachineSampler,
+    SafetySampler,
+)
 from radzoo.tasks.letter_samplers import (
     AvoidanceSampler,
     ParitySampler,
@@ -25,16 +33,22 @@ __all__ = [
     "AllOf",
     "AnyOf",
     "AvoidanceSampler",
+    "FormulaSampler",
+    "GuardSampler",
     "MixedSampler",
     "ParitySampler",
     "PartiallyOrderedSampler",
+    "PersistenceSampler",
     "RADSampler",
     "ReachAvoidSampler",
     "ReachSampler",
+    "RecurrenceSampler",
     "RedemptionSampler",
     "RewardMachine",
+    "RewardMachineSampler",
     "Rewards",
     "Row",
+    "SafetySampler",
     "Sampler",
     "Task",
     "TaskBatch",

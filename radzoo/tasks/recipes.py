@@ -49,7 +49,7 @@ class Recipe:
         patrol: In an endless task, a chain to go round for ever once the others are finished.
         stay: In an endless task, what must hold from some step on.
         repeats: Whether a reward machine starts again when it is finished.
-        step_reward: What a reward machine pays on a step that passes no stage.
+        step_reward: What a reward machine pays on a step that pays nothing else.
         failure_reward: What it pays on failing.
     """
 
@@ -153,7 +153,7 @@ class _Builder:
 
     def outcome(self, state: Any) -> int:
         if state == _FAILED:
-            return 1 if self.recipe.kind == Kind.REWARDS else -1
+            return -1
         return 1 if state == _DONE else 0
 
     def transitions(self, state: Any) -> int:
