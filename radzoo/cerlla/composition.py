@@ -12,7 +12,7 @@ from torch import Tensor
 from radzoo.cerlla.expressions import Algebra, Expression
 from radzoo.cerlla.mission_agent import MissionAgent
 from radzoo.cerlla.pictures import Pictures
-from radzoo.envs.babyai.missions import PAYS
+from radzoo.envs.babyai.missions import GOAL_MASKS
 from radzoo.envs.babyai.rooms import lay_out
 
 
@@ -67,7 +67,7 @@ class Composer(MissionAgent):
     @torch.no_grad()
     def desired_goals(self) -> dict[str, NDArray[np.bool_]]:
         """For each symbol, the goals that its values treat as Q_max does, seen in one room."""
-        room = lay_out(PAYS[:1], np.random.default_rng(0))
+        room = lay_out(GOAL_MASKS[:1], np.random.default_rng(0))
         bounds = self.bounds(Pictures.of_tiles(room, self.device))
         gaps = {s: (self.skill(s, *bounds) - bounds).abs().sum((1, 3)) for s in self.symbols}
         return {symbol: (high < low).cpu().numpy() for symbol, (high, low) in gaps.items()}

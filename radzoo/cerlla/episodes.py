@@ -1,45 +1,67 @@
-"""Plays rooms to the ends of their episodes."""
+"""Agents of the BabyAI room in the episode loop."""
 
 from collections.abc import Sequence
-from itertools import compress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 
 from radzoo.cerlla.mission_agent import MissionAgent
 from radzoo.cerlla.pictures import Pictures
-from radzoo.envs.babyai.minigrid_rooms import MinigridRooms
-from radzoo.envs.babyai.rooms import NO_GOAL, Flags, Indices, Rooms
+from radzoo.envs.babyai.world import RoomWorld
+from radzoo.envs.product import Product
+from radzoo.envs.world import Flags
+from radzoo.rl.actors import Actor
+from radzoo.rl.episode_loop import EpisodeLoop
+from radzoo.rl.scores import Episodes
+from radzoo.tasks.batch import Indices, TaskBatch
 
 
-class Endings(NamedTuple):
-    """For each episode: the object picked up or `NO_GOAL`, whether it paid, and the steps."""
+class ReadingActor(Actor):
+    """Acts greedily on an agent's reading of each mission, and never sees the task that scores it.
 
-    goals: Indices
-    paid: Flags
-    steps: Indices
+    Args:
+        agent: The agent.
+        readings: One for each task of the pool. Where it is None, the agent takes no step.
+    """
+
+    def __init__(self, agent: MissionAgent, readings: Sequence[Any]) -> None:
+        self.agent = agent
+        self.readings = readings
+        self._reading_in: dict[int, Any] = {}
+
+    def begin(self, copies: Indices, tasks: Indices) -> None:
+        """Notes each room's reading."""
+        for copy, task in zip(copies.tolist(), tasks.tolist(), strict=True):
+            self._reading_in[copy] = self.readings[task]
+
+    def gives_up(self, copies: Indices) -> Flags:
+        """Where it has no reading."""
+        return np.array([self._reading_in[copy] is None for copy in copies.tolist()], bool)
+
+    @torch.no_grad()
+    def act(self, product: Product, copies: Indices) -> Indices:
+        """The best action in each of these rooms."""
+        readings = [self._reading_in[copy] for copy in copies.tolist()]
+        values = self.agent.action_values(look(product, copies, self.agent.device), readings)
+        return values.argmax(1).cpu().numpy()
 
 
-def look(rooms: Rooms | MinigridRooms, device: Any) -> Pictures:
-    """What the agents in these rooms see."""
-    if isinstance(rooms, Rooms):
-        return Pictures.of_tiles(rooms.tiles, device)
-    return Pictures.of_images(rooms.images, device)
+def look(product: Any, copies: Indices, device: torch.device) -> Pictures:
+    """What the agents in some rooms see. Batched rooms need not be drawn for that."""
+    if product.world.minigrid:
+        return Pictures.of_images(product.copies.observe()[copies], device)
+    return Pictures.of_tiles(product.copies.tiles[copies], device)
 
 
-@torch.no_grad()
-def play_out(agent: MissionAgent, rooms: Rooms | MinigridRooms, readings: Sequence[Any]) -> Endings:
-    """Acts greedily on one reading in each room. Where that is None, the agent takes no step."""
-    count = len(rooms)
-    endings = Endings(np.full(count, NO_GOAL), np.zeros(count, bool), np.zeros(count, np.int64))
-    live, going = np.arange(count), np.array([reading is not None for reading in readings])
-    while going.any():
-        rooms.keep(going)
-        live, readings = live[going], list(compress(readings, going))
-        values = agent.action_values(look(rooms, agent.device), readings)
-        outcome = rooms.step(values.argmax(1).cpu().numpy())
-        endings.goals[live], endings.paid[live] = outcome.goals, outcome.paid
-        endings.steps[live] += 1
-        going = ~outcome.over
-    return endings
+def play_out(
+    world: RoomWorld,
+    tasks: TaskBatch,
+    actor: Actor,
+    chosen: Indices,
+    rng: np.random.Generator,
+    search: bool = False,
+) -> Episodes:
+    """Plays one episode for each chosen task, all at once. `search` finds their optima too."""
+    with Product(world, tasks, len(chosen), rng, first=chosen) as product:
+        return EpisodeLoop(product, actor, chosen, search).run()

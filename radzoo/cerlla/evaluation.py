@@ -8,18 +8,23 @@ from typing import Any
 import numpy as np
 
 from radzoo.cerlla.composition import Composer
-from radzoo.cerlla.episodes import play_out
+from radzoo.cerlla.episodes import ReadingActor, play_out
 from radzoo.cerlla.expressions import LOGIC
 from radzoo.cerlla.local_parser import UnreadableMissionError
 from radzoo.cerlla.mission_agent import MissionAgent
-from radzoo.envs.babyai.minigrid_rooms import MinigridRooms
-from radzoo.envs.babyai.missions import MISSIONS, PAYS, mission_number, split_missions
-from radzoo.envs.babyai.optimum import fewest_steps
-from radzoo.envs.babyai.rooms import NO_GOAL, Rooms
-from radzoo.rl.evaluation import Episodes, Scores
+from radzoo.envs.babyai.missions import (
+    MISSIONS,
+    goal_mask,
+    mission_number,
+    mission_tasks,
+    split_missions,
+)
+from radzoo.envs.babyai.world import RoomWorld
+from radzoo.rl.evaluation import take_turns
+from radzoo.rl.scores import Episodes, Scores
 from radzoo.storage import read_lines
 
-_EPISODES_AT_ONCE = 1_000
+_EPISODES_A_ROUND = 1_000
 
 
 def load_missions(source: str) -> list[str]:
@@ -68,32 +73,21 @@ def score_missions(
     Returns:
         The scores of any agent, where a violation is a wrong pick-up. An agent that composes also
         gets the shares of missions that it `refused`, and that it read as an `equivalent`
-        expression: one that wants exactly the goals that pay.
+        expression: one that wants exactly the goals that are right.
     """
-    if episodes < 1:
-        raise ValueError(f"the number of episodes must be at least 1, not {episodes}")
-    numbers = np.array([mission_number(mission) for mission in missions])
     readings = [_read(parse or agent.parse, mission) for mission in missions]
+    tasks = mission_tasks(missions)
+    world = RoomWorld(minigrid=not batched)
     rng = np.random.default_rng(seed)
-    order = np.resize(rng.permutation(len(missions)), episodes)
-    parts = []
-    fewest: list[int] = []
-    for chosen in np.array_split(order, -(-episodes // _EPISODES_AT_ONCE)):
-        rooms: Rooms | MinigridRooms
-        if batched:
-            rooms = Rooms(numbers[chosen], rng)
-        else:
-            rooms = MinigridRooms(numbers[chosen], rng.integers(2**62, size=len(chosen)))
-            fewest += map(fewest_steps, rooms.layouts, PAYS[numbers[chosen]])
-        parts.append(play_out(agent, rooms, [readings[place] for place in chosen]))
-    goals, paid, steps = map(np.concatenate, zip(*parts, strict=True))
-    outcomes = np.select([paid, goals != NO_GOAL], [1, -1]).astype(np.int8)
-    scores = Episodes(order, outcomes, steps, None if batched else np.array(fewest)).scores()
+    rounds = take_turns(np.arange(len(missions)), episodes, _EPISODES_A_ROUND, rng)
+    actor = ReadingActor(agent, readings)
+    parts = [play_out(world, tasks, actor, chosen, rng, search=not batched) for chosen in rounds]
+    scores = Episodes.join(parts, np.concatenate(rounds)).scores()
     if isinstance(agent, Composer):
         desired = agent.desired_goals().__getitem__
         equivalent = [
-            reading is not None and np.array_equal(reading.evaluate(desired, LOGIC), pays)
-            for reading, pays in zip(readings, PAYS[numbers], strict=True)
+            reading is not None and np.array_equal(reading.evaluate(desired, LOGIC), mask)
+            for reading, mask in zip(readings, map(goal_mask, tasks), strict=True)
         ]
         scores["equivalent"] = float(np.mean(equivalent))
         scores["refused"] = readings.count(None) / len(readings)

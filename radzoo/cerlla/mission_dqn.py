@@ -131,7 +131,7 @@ class SentenceDQN(MissionDQN):
                     f"{self.embedder} gives {vectors.shape[1]} numbers: set dim to that"
                 )
             self._latest = tuple(missions), vectors
-        return self._latest[1].to(self.device)
+        return self._latest[1].to(self.centre)
 
 
 _embedder = cache(make_embedder)

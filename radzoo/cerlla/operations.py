@@ -9,7 +9,7 @@ from radzoo.cerlla.composition import Composer
 from radzoo.cerlla.evaluation import load_missions, score_missions
 from radzoo.cerlla.mission_agent import MissionAgent
 from radzoo.cerlla.replay import describe_reading, play_mission
-from radzoo.envs.babyai.missions import PAYS
+from radzoo.envs.babyai.missions import GOAL_MASKS
 from radzoo.envs.babyai.rooms import lay_out
 from radzoo.envs.babyai.tiles import draw
 from radzoo.storage import PathLike
@@ -31,7 +31,8 @@ class MissionOperations(Operations):
 
     def play(self, text: str, seed: int, reader: str, pictures: bool = True) -> Playback:
         """Plays a mission."""
-        return Playback(describe_reading(self.model, text), play_mission(self.model, text, seed))
+        reading = describe_reading(self.model, text)
+        return Playback(reading, play_mission(self.model, text, seed, pictures))
 
     def card_fields(self) -> dict[str, Any]:
         """These agents take the best action."""
@@ -45,7 +46,7 @@ class ComposerOperations(MissionOperations):
 
     def reference_inputs(self, rng: np.random.Generator) -> dict[str, Any]:
         """A few `rooms` as tile numbers, and an `expression`."""
-        rooms = lay_out(PAYS[:_REFERENCE_ROOMS], rng)
+        rooms = lay_out(GOAL_MASKS[:_REFERENCE_ROOMS], rng)
         first, *_, last = self.model.symbols
         return {"rooms": rooms.tolist(), "expression": f"~{first} & {last}"}
 

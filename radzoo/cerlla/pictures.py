@@ -40,7 +40,7 @@ class Pictures(NamedTuple):
                 f"not {images.dtype} {list(images.shape)}"
             )
         blocks = images.reshape(-1, SIDE, TILE_PIXELS, SIDE, TILE_PIXELS, 3).swapaxes(2, 3)
-        patches = torch.tensor(blocks.reshape(-1, SIDE * SIDE, PATCH_SIZE)) / 255
+        patches = torch.tensor(blocks.reshape(-1, SIDE * SIDE, PATCH_SIZE)).float() / 255
         misfit = torch.cdist(patches, _palette()[:, FIRST_ARROW:]).square() / PATCH_SIZE
         arrows = (misfit < _ARROW_TOLERANCE).flatten(1).numpy()
         if (wrong := np.flatnonzero(arrows.sum(1) != 1)).size:
@@ -61,7 +61,7 @@ class Pictures(NamedTuple):
 @cache
 def _palette() -> Tensor:
     with torch.inference_mode(False):  # it may be made while validating, and used in training
-        return torch.from_numpy(atlas().reshape(1, -1, PATCH_SIZE)) / 255
+        return torch.from_numpy(atlas().reshape(1, -1, PATCH_SIZE)).float() / 255
 
 
 @cache

@@ -14,8 +14,10 @@ from radzoo.cerlla.pictures import Pictures
 from radzoo.cerlla.replay_buffer import contents, make_buffer, refill, transitions
 from radzoo.cerlla.room_network import DISCOUNT, LOWEST_VALUE
 from radzoo.cerlla.world_values import WorldValues
-from radzoo.envs.babyai.missions import GOALS, mission_number
-from radzoo.envs.babyai.rooms import GOAL_REWARD, NO_GOAL, STEP_REWARD, Action, Indices, Rooms
+from radzoo.envs.babyai.missions import GOALS, mission_tasks
+from radzoo.envs.babyai.rooms import GOAL_REWARD, NO_GOAL, STEP_REWARD, Action, Indices
+from radzoo.envs.babyai.world import RoomWorld
+from radzoo.envs.product import Product
 from radzoo.modules.base import annealing, require_positive
 
 
@@ -89,8 +91,8 @@ class QLearning(MissionModule):
 
     def begin_episodes(self, rooms: Indices) -> None:
         """Draws new missions and layouts for some rooms."""
-        self.assigned[rooms] = self.rng.integers(len(self._numbers), size=len(rooms))
-        self.rooms.reset(rooms, self._numbers[self.assigned[rooms]])
+        self.assigned[rooms] = self.rng.integers(len(self.product.pool), size=len(rooms))
+        self.product.reset(rooms, self.assigned[rooms])
 
     @property
     def steps_per_iteration(self) -> int:
@@ -103,9 +105,10 @@ class QLearning(MissionModule):
         self._sampling = torch.Generator()
         self.buffer = make_buffer(self.capacity, self._sampling)
         self.rng = np.random.default_rng([self.seed, self.global_rank])
-        self._numbers = np.array([mission_number(mission) for mission in self.datamodule.training])
+        tasks = mission_tasks(self.datamodule.training)
         self.assigned = np.zeros(self.n_envs, np.int64)
-        self.rooms = Rooms(self.assigned, self.rng)
+        self.product = Product(RoomWorld(), tasks, self.n_envs, self.rng, first=self.assigned)
+        self.rooms: Any = self.product.copies
         self.begin_episodes(np.arange(self.n_envs))
 
     def configure_optimizers(self) -> Any:
@@ -150,9 +153,11 @@ class QLearning(MissionModule):
         refill(self.buffer, progress["memory"])
         for array, saved in zip(self._arrays(), progress["arrays"], strict=True):
             array[:] = saved.cpu().numpy()
+        # A mission stays at its start until the episode ends. 0.2.0 stored other numbers here.
+        self.product.states[:] = self.product.batch.starts[self.assigned]
 
     def _arrays(self) -> list[np.ndarray]:
-        return [self.assigned, self.rooms.missions, self.rooms.tiles, self.rooms.steps]
+        return [self.assigned, self.product.states, self.rooms.tiles, self.product.steps]
 
     @torch.no_grad()
     def _collect(self, queries: Tensor) -> None:
@@ -165,17 +170,17 @@ class QLearning(MissionModule):
             self.rng.integers(len(Action), size=self.n_envs),
             self.preferences(values.float().cpu().numpy()).argmax(1),
         )
-        goals, success, over = self.rooms.step(actions)
+        step = self.product.step(actions)
         columns = {
             "before": before,
             "after": self.rooms.tiles,
             "action": actions,
             "mission": self.assigned,
-            "goal": goals,
-            "success": success,
+            "goal": self.rooms.goals,
+            "success": step.success,
         }
         self.buffer.extend(transitions(columns))
-        self.begin_episodes(np.flatnonzero(over))
+        self.begin_episodes(np.flatnonzero(step.terminated | step.truncated))
 
     def _loss(
         self, batch: TensorDict, queries: Tensor, target_network: nn.Module, target_queries: Tensor

@@ -1,5 +1,6 @@
 """The action-value network that the world value functions and both baselines share."""
 
+import torch
 from torch import Tensor, nn
 
 from radzoo.cerlla.pictures import PATCH_SIZE, VIEW_CELLS, Pictures
@@ -52,7 +53,8 @@ class RoomNetwork(nn.Module):
 
     def forward(self, pictures: Pictures, queries: Tensor) -> Tensor:
         """Values `[B, Q, tasks, 7]` for queries `[B, Q, 32]`, or `[1, Q, 32]` common to all."""
-        keys, scenery = self.cells(pictures.patches).mT.split([QUERY_SIZE, _SCENERY], 1)
+        patches = pictures.patches.to(self.scenery.weight.dtype)
+        keys, scenery = self.cells(patches).mT.split([QUERY_SIZE, _SCENERY], 1)
         marks = queries @ keys / 6  # with no squashing, which can leave a goal blind for good
         views = pictures.views[:, None]
 
@@ -61,6 +63,8 @@ class RoomNetwork(nn.Module):
 
         hidden = self.marks(around_agent(marks))
         hidden = hidden + self.scenery(around_agent(scenery).flatten(1))[:, None]
-        outputs = self.head(hidden).float().unflatten(2, (-1, 1 + len(Action)))
+        outputs = self.head(hidden)
+        outputs = outputs.to(torch.promote_types(outputs.dtype, torch.float32))
+        outputs = outputs.unflatten(2, (-1, 1 + len(Action)))
         value, advantages = outputs.split([1, len(Action)], 3)
         return LOWEST_VALUE + value + advantages - advantages.mean(3, keepdim=True)

@@ -1,16 +1,22 @@
 """Two ways to verify candidate expressions, with rollouts as the only supervision."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from radzoo.cerlla.composition import Composer
-from radzoo.cerlla.episodes import look, play_out
+from radzoo.cerlla.episodes import ReadingActor, look, play_out
 from radzoo.cerlla.expressions import LOGIC, Expression, short_expressions
 from radzoo.cerlla.room_network import DISCOUNT, LOWEST_VALUE
-from radzoo.envs.babyai.rooms import GOAL_REWARD, NO_GOAL, STEP_REWARD, Flags, Rooms
+from radzoo.envs.babyai.missions import ATTRIBUTES, GOALS, MISSIONS, mission_tasks
+from radzoo.envs.babyai.rooms import GOAL_REWARD, STEP_REWARD, Flags, Indices
+from radzoo.envs.babyai.world import RoomWorld
+from radzoo.envs.product import Product
+from radzoo.rl.actors import Actor
+from radzoo.tasks.tracker import Labels
 
 
 class Verdict(NamedTuple):
@@ -30,37 +36,44 @@ class ThresholdTrial:
     """
 
     def __init__(self, agent: Composer, episodes: int = 100, threshold: float = 0.92) -> None:
-        self.agent, self.episodes, self.threshold = agent, episodes, threshold
+        self.agent = agent
+        self.episodes = episodes
+        self.threshold = threshold
 
     def __call__(
         self, mission: int, candidates: Sequence[Expression], rng: np.random.Generator
     ) -> Verdict:
         """Tries the candidates on a mission, given by its number."""
-        readings = [candidate for candidate in candidates for _ in range(self.episodes)]
-        endings = play_out(self.agent, Rooms(np.full(len(readings), mission), rng), readings)
-        shares = endings.paid.reshape(-1, self.episodes).mean(1)
+        if not candidates:
+            return Verdict([], 0)
+        tasks = mission_tasks([MISSIONS[mission]] * len(candidates))
+        chosen = np.arange(len(candidates)).repeat(self.episodes)
+        played = play_out(RoomWorld(), tasks, ReadingActor(self.agent, candidates), chosen, rng)
+        shares = (played.outcomes > 0).reshape(-1, self.episodes).mean(1)
         passed = [c for c, share in zip(candidates, shares, strict=True) if share >= self.threshold]
-        return Verdict(passed, int(endings.steps.sum()))
+        return Verdict(passed, int(played.steps.sum()))
 
 
 class EvidenceTrial:
     """Every episode counts for every candidate, and the trial stops once it is decided.
 
-    An expression says of each goal whether it pays, so one pick-up refutes all that said otherwise.
-    The candidates compete with every expression of one or two symbols, and each episode goes for
-    the object that is expected to refute the most of them for its steps. The last one left passes.
+    An expression says of each goal whether it is right, so one pick-up refutes all that said
+    otherwise. The candidates compete with every expression of one or two symbols, and each episode
+    goes for the object that is expected to refute the most of them for its steps. The last one left
+    passes.
 
     Args:
         agent: Its value functions show which goals each symbol wants, and how to reach them.
         episodes: The most that one trial plays.
 
     Attributes:
-        evidence: For each mission tried, whether each goal that was reached paid. It outlasts a
-            trial, so a later one goes on from it.
+        evidence: For each mission tried, whether each goal that was reached was right. It outlasts
+            a trial, so a later one goes on from it.
     """
 
     def __init__(self, agent: Composer, episodes: int = 100) -> None:
-        self.agent, self.episodes = agent, episodes
+        self.agent = agent
+        self.episodes = episodes
         self.evidence: dict[int, dict[int, bool]] = {}
         self._desired = agent.desired_goals()
         self._rivals = {rival: self._claims(rival) for rival in short_expressions(agent.symbols)}
@@ -74,7 +87,9 @@ class EvidenceTrial:
         # The first candidate is as likely as all the rest. That steers episodes, not the verdict.
         prior = np.ones(len(claims))
         prior[meaning[0]] = len(claims) if candidates else 1
-        evidence, steps = self.evidence.setdefault(mission, {}), 0
+        evidence = self.evidence.setdefault(mission, {})
+        task = mission_tasks([MISSIONS[mission]])
+        steps = 0
         for played in range(self.episodes + 1):
             alive = (claims[:, list(evidence)] == list(evidence.values())).all(1)
             if alive.sum() <= 1 or played == self.episodes:
@@ -82,26 +97,39 @@ class EvidenceTrial:
             chance = np.average(claims[alive], 0, prior[alive])
             for_it = claims[alive].sum(0)
             refuted = chance * (alive.sum() - for_it) + (1 - chance) * for_it
-            steps += self._experiment(Rooms(np.array([mission]), rng), refuted, evidence)
+            seeker = _GoalSeeker(self.agent, refuted)
+            episode = play_out(RoomWorld(), task, seeker, np.zeros(1, np.int64), rng)
+            steps += int(episode.steps[0])
+            if seeker.reached is not None:
+                evidence[seeker.reached] = bool(episode.outcomes[0] > 0)
         passed = [e for e, m in zip(entrants, meaning, strict=True) if alive[m]]
         return Verdict(passed if alive.sum() == 1 else [], steps)
 
     def _claims(self, expression: Expression) -> Flags:
         return expression.evaluate(self._desired.__getitem__, LOGIC)
 
+
+class _GoalSeeker(Actor):
+    """Goes for the object that is worth the most for its steps, or the nearest if none is."""
+
+    def __init__(self, agent: Composer, worth: np.ndarray) -> None:
+        self.agent = agent
+        self.worth = worth
+        self.reached: int | None = None
+        self._goal: int | None = None
+
     @torch.no_grad()
-    def _experiment(self, room: Rooms, worth: np.ndarray, evidence: dict[int, bool]) -> int:
-        """Plays one episode to its end, for the nearest object if none would tell anything."""
-        goal = None
-        while True:
-            q_max = self.agent.bounds(look(room, self.agent.device))[0, 0].cpu().numpy()
-            if goal is None:
-                values = q_max.max(1)
-                nearness = np.clip((values - LOWEST_VALUE) / (GOAL_REWARD - LOWEST_VALUE), 1e-6, 1)
-                distance = 1 + np.log(nearness) / np.log(DISCOUNT)
-                goal = ((worth * (values > STEP_REWARD) + 1e-6) / distance).argmax()
-            (reached,), (paid,), (over,) = room.step(q_max[[goal]].argmax(1))
-            if reached != NO_GOAL:
-                evidence[int(reached)] = bool(paid)
-            if over:
-                return int(room.steps[0])
+    def act(self, product: Product, copies: Indices) -> Indices:
+        pictures = look(product, copies, self.agent.device)
+        q_max = self.agent.bounds(pictures)[0, 0].float().cpu().numpy()
+        if self._goal is None:
+            values = q_max.max(1)
+            nearness = np.clip((values - LOWEST_VALUE) / (GOAL_REWARD - LOWEST_VALUE), 1e-6, 1)
+            distance = 1 + np.log(nearness) / np.log(DISCOUNT)
+            worth = np.where(values > STEP_REWARD, self.worth, 0)
+            self._goal = int(((worth + 1e-6) / distance).argmax())
+        return q_max[[self._goal]].argmax(1)
+
+    def follow(self, labels: Labels) -> None:
+        if labels.any():
+            self.reached = GOALS.index(tuple(compress(ATTRIBUTES, labels[0])))

@@ -2,11 +2,16 @@
 
 import argparse
 import time
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+
+from rich.console import Console
+from rich.live import Live
 
 from radzoo.cli.options import add_text_options, add_trust, connect_text_heads
 from radzoo.importing import collector_paused
+
+_SLOW_STEPS = 40  # a longer episode then speeds up
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "task",
         metavar="TASK",
-        help="an instruction or mission, a formula, or a .json, .hoa or .jsonl file",
+        help="an instruction or mission, a formula, a task file, or a name such as office/coffee",
     )
     add(
         "--model", default="token-agent-v1", metavar="NAME", help="the agent (default: %(default)s)"
@@ -34,41 +39,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Plays one episode: animated on a terminal, and otherwise as the steps that moved the task."""
-    with collector_paused():
-        from radzoo.kernels import interpreted
-        from radzoo.zoo.loading import load
-
     if args.seed < 0:
         raise ValueError("the seed must be at least 0")
     if args.gif and Path(args.gif).suffix.lower() != ".gif":
         raise ValueError(f"--gif needs a file name that ends in .gif, not {args.gif}")
-    with interpreted():
-        _play(load(args.model, trust=args.trust), args)
+    with collector_paused():
+        from radzoo.envs.frames import Film
+        from radzoo.zoo.loading import load
+        from radzoo.zoo.operations import operations_of
 
-
-def _play(agent: Any, args: argparse.Namespace) -> None:
-    from rich.console import Console
-    from rich.live import Live
-
-    from radzoo.rl.replay import write_gif
-    from radzoo.zoo.operations import operations_of
-
-    connect_text_heads(agent, args)
-    reading, moments = operations_of(agent).play(args.task, args.seed, args.reader)
-
-    console, frames, shown = Console(markup=False, highlight=False), [], None
+    console = Console(markup=False, highlight=False)
+    model = load(args.model, trust=args.trust)
+    connect_text_heads(model, args)
+    pictures = bool(args.gif) or console.is_terminal
+    reading, frames = operations_of(model).play(args.task, args.seed, args.reader, pictures)
     console.print(f"Read as: {reading}\n", soft_wrap=True)
-    with Live(console=console, auto_refresh=False, transient=True) as live:
-        for moment in moments:
-            if args.gif:
-                frames.append(moment.image())
+    film = Film()
+    shown = set()
+    with closing(frames), Live(console=console, auto_refresh=False, transient=True) as live:
+        for frame in frames:
+            film.add(frame)
             if console.is_terminal:
-                live.update(moment.text(), refresh=True)
-                time.sleep(0.25)
-            elif moment.task != shown and not moment.verdict:
-                console.print(moment.text(), end="\n\n", soft_wrap=True)
-                shown = moment.task
-    console.print(moment.text(), soft_wrap=True)
+                live.update(frame.text(), refresh=True)
+                time.sleep(0.25 if frame.step < _SLOW_STEPS else 0.02)
+            elif frame.task not in shown and not frame.verdict:
+                console.print(frame.text(), end="\n\n", soft_wrap=True)
+                shown.add(frame.task)
+    console.print(frame.text(), soft_wrap=True)
     if args.gif:
-        write_gif(frames, args.gif)
+        film.write(args.gif)
         console.print(f"Saved {args.gif}")

@@ -2,12 +2,33 @@
 
 import gymnasium
 
+from radzoo.envs.babyai.world import RoomWorld
+from radzoo.envs.flatworld import FlatWorld
 from radzoo.envs.grid import LetterWorld, TokenWorld
 from radzoo.envs.gym_world import GymWorld
+from radzoo.envs.office import OfficeWorld
 from radzoo.envs.product import Product
-from radzoo.envs.world import World
+from radzoo.envs.safety_gym import SafetyGymWorld
+from radzoo.envs.warehouse import WarehouseWorld
+from radzoo.envs.world import Copies, PositionGraph, World
+from radzoo.envs.zones import ZonesNMWorld, ZonesWorld
 
-__all__ = ["GymWorld", "LetterWorld", "Product", "TokenWorld", "World"]
+__all__ = [
+    "Copies",
+    "FlatWorld",
+    "GymWorld",
+    "LetterWorld",
+    "OfficeWorld",
+    "PositionGraph",
+    "Product",
+    "RoomWorld",
+    "SafetyGymWorld",
+    "TokenWorld",
+    "WarehouseWorld",
+    "World",
+    "ZonesNMWorld",
+    "ZonesWorld",
+]
 
 gymnasium.register("radzoo/TokenEnv-v0", "radzoo.envs.gymnasium_env:TokenEnv")
 gymnasium.register("radzoo/LetterWorld-v0", "radzoo.envs.gymnasium_env:LetterEnv")

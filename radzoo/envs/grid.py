@@ -8,7 +8,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from radzoo.envs.world import Copies, World
+from radzoo.envs.cells import CellCopies
+from radzoo.envs.pictures import CellMap
+from radzoo.envs.world import World
 from radzoo.kernels import kernel
 from radzoo.tasks.alphabet import make_alphabet
 from radzoo.tasks.batch import Indices
@@ -37,8 +39,12 @@ class GridWorld(World):
     def __init__(
         self, alphabet: Sequence[str], map_seed: int | None, size: int, copies: int, max_steps: int
     ) -> None:
-        self.alphabet, self.map_seed = make_alphabet(alphabet), map_seed
-        self.size, self.copies, self.max_steps = size, copies, max_steps
+        self.alphabet = make_alphabet(alphabet)
+        self.map_seed = map_seed
+        self.size = size
+        self.copies = copies
+        self.max_steps = max_steps
+        self.observations_repeat = map_seed is not None
         n_symbols = len(self.alphabet)
         if min(size, copies, max_steps) < 1 or size > 64:
             raise ValueError("size, copies and max_steps must be positive, and size at most 64")
@@ -117,19 +123,12 @@ class LetterWorld(GridWorld):
         super().__init__(list(ascii_lowercase[:n_letters]), map_seed, size, copies, max_steps)
 
 
-class Grids(Copies):
-    """Running copies of a grid world.
-
-    Attributes:
-        cells: `[copies, cells]`: each cell's symbol, or the alphabet's size where it has none.
-        positions: Each agent's cell.
-    """
+class Grids(CellCopies):
+    """Running copies of a grid world."""
 
     def __init__(self, world: GridWorld, count: int) -> None:
+        super().__init__(world.moves, count)
         self.world = world
-        self.cells = np.zeros((count, world.size**2), np.int64)
-        self.positions = np.zeros(count, np.int64)
-        self._everyone = np.arange(count)
         self._fixed_map = None
         if world.map_seed is not None:
             self._fixed_map = self._draw(1, np.random.default_rng(world.map_seed))
@@ -138,14 +137,10 @@ class Grids(Copies):
         """Starts new episodes in some copies, and leaves the others alone."""
         self.cells[which], self.positions[which] = self._fixed_map or self._draw(len(which), rng)
 
-    def step(self, actions: Indices) -> Indices:
-        """Moves every agent, and returns the symbols under them."""
-        self.positions = _move(self.world.moves, self.positions, actions)
-        return self.cells[self._everyone, self.positions]
-
     def observe(self) -> NDArray[np.uint8]:
         """Every copy's observation, in a new array."""
-        world, count = self.world, len(self.cells)
+        world = self.world
+        count = len(self.cells)
         observations = np.zeros((count, *world.observation_space.shape), np.uint8)
         strides = (len(world.planes), 1) if world.letter_layout else (1, world.size**2)
         flat = observations.reshape(count, -1)
@@ -154,31 +149,17 @@ class Grids(Copies):
         )
         return observations
 
-    def state_dict(self) -> dict[str, Any]:
-        """The state as plain data."""
-        return {"cells": self.cells.tolist(), "positions": self.positions.tolist()}
-
-    def load_state_dict(self, state: dict[str, Any]) -> None:
-        """Returns to a saved state."""
-        self.cells, self.positions = np.array(state["cells"]), np.array(state["positions"])
+    def cell_map(self, copy: int) -> CellMap:
+        """One copy's grid, as it lies rather than as the agent sees it."""
+        size = self.world.size
+        agent = divmod(int(self.positions[copy]), size)
+        return CellMap(self.cells[copy].reshape(size, size), self.world.alphabet, agent)
 
     def _draw(self, count: int, rng: np.random.Generator) -> tuple[Indices, Indices]:
         world = self.world
         return _draw(
             count, len(world.alphabet), world.copies, world.moves, world.letter_layout, rng
         )
-
-
-@kernel
-def _move(moves: Indices, positions: Indices, actions: Indices) -> Indices:
-    moved = np.empty_like(positions)
-    if len(actions) != len(positions):
-        raise ValueError("every copy of the world needs exactly one action")
-    for copy, action in enumerate(actions):
-        if not 0 <= action < moves.shape[1]:
-            raise ValueError("an action is outside the action space")
-        moved[copy] = moves[positions[copy], action]
-    return moved
 
 
 @kernel
@@ -210,14 +191,16 @@ def _draw(
 ) -> tuple[Indices, Indices]:
     """Maps and starts. An open map starts at cell 0, with every cell a clear walk from there."""
     n_cells = len(moves)
-    cells, starts = np.empty((count, n_cells), np.int64), np.empty(count, np.int64)
+    cells = np.empty((count, n_cells), np.int64)
+    starts = np.empty(count, np.int64)
+    first_shuffled = 1 if open_map else 0
     for copy in range(count):
         for attempt in range(100_001):
             if attempt == 100_000:
                 raise ValueError("the grid is too crowded for every cell to be within reach")
             order = np.arange(n_cells)
             cells[copy] = n_symbols
-            for place in range(int(open_map), n_symbols * copies + 1):
+            for place in range(first_shuffled, n_symbols * copies + 1):
                 other = place + int(rng.random() * (n_cells - place))
                 order[place], order[other] = order[other], order[place]
                 if place:
@@ -230,13 +213,14 @@ def _draw(
 
 @kernel
 def _all_within_reach(cells: Indices, empty: int, moves: Indices) -> bool:
-    seen, queue = np.zeros(len(cells), np.bool_), np.zeros(len(cells), np.int64)
-    seen[0], done, found = True, 0, 1
-    while done < found:
-        if cells[queue[done]] == empty:
-            for cell in moves[queue[done]]:
-                if not seen[cell]:
-                    seen[cell], queue[found] = True, cell
-                    found += 1
-        done += 1
-    return found == len(cells)
+    seen = np.zeros(len(cells), np.bool_)
+    seen[0] = True
+    waiting = [0]
+    while waiting:
+        cell = waiting.pop()
+        if cells[cell] == empty:
+            for neighbour in moves[cell]:
+                if not seen[neighbour]:
+                    seen[neighbour] = True
+                    waiting.append(neighbour)
+    return bool(seen.all())

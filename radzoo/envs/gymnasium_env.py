@@ -48,11 +48,9 @@ class GridEnv(gymnasium.Env[Any, Any]):
 
     def render(self) -> Any:
         """The grid as text or as an RGB array, as `render_mode` says."""
-        from radzoo.envs.pictures import grid_image, grid_text
-
         if self.render_mode == "ansi":
-            return grid_text(self.grids, {}).plain
-        return np.array(grid_image(self.grids)) if self.render_mode else None
+            return self.grids.render_text(0).plain
+        return self.grids.render(0) if self.render_mode else None
 
 
 class TokenEnv(GridEnv):

@@ -1,57 +1,86 @@
-"""A grid world drawn for a terminal, and as an image."""
+"""A map of labelled cells, drawn for a terminal and as a picture."""
 
 import colorsys
-from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from rich.text import Text
 
-from radzoo.envs.grid import Grids
+from radzoo.envs.world import Picture, Roles
+from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.batch import Indices
 
-Roles = Mapping[int, int]
-"""For some symbols, +1 if they are goals just now, or -1 if they would fail the task."""
-
-CELL = 52
+WALL = -1
 INK, PAPER, LINES = "#1f2430", "#fbfaf7", "#e3e0d8"
 GOAL, FATAL = "#1a9850", "#d73027"
 
-
-def grid_text(grids: Grids, roles: Roles) -> Text:
-    """The first copy for a terminal. The agent is in brackets, goals green, fatal symbols red."""
-    world, text = grids.world, Text()
-    names = (*world.alphabet, ".")
-    width = max(map(len, names))
-    for cell, symbol in enumerate(grids.cells[0].tolist()):
-        style = {1: "bold green", -1: "bold red", 0: "dim"}[roles.get(symbol, 0)]
-        name = names[symbol].center(width)
-        if cell == grids.positions[0]:
-            text.append(f"[{name}]", "bold reverse")
-        else:
-            text.append(f" {name} ", style)
-        text.append("\n" * ((cell + 1) % world.size == 0))
-    return text
+_CELL_PIXELS = 52
+_OVERSAMPLING = 3  # a cell is drawn large and shrunk, which smooths the edges
+_COLOURS = {1: GOAL, -1: FATAL, 0: "#aeb2ba"}
+_STYLES = {1: "bold green", -1: "bold red", 0: "dim"}
 
 
-def grid_image(grids: Grids, roles: Roles | None = None) -> Image.Image:
-    """The first copy as a picture. Given roles, only the symbols that have one are coloured."""
-    world, scale = grids.world, 3  # drawn large and shrunk, which smooths the edges
-    cell_size, side = CELL * scale, CELL * world.size
-    image = Image.new("RGB", (side * scale, side * scale), PAPER)
-    draw, font = ImageDraw.Draw(image), ImageFont.load_default(cell_size * 0.42)
-    for cell, symbol in enumerate(grids.cells[0].tolist()):
-        top, left = (cell_size * place for place in divmod(cell, world.size))
-        centre = (left + cell_size / 2, top + cell_size / 2)
-        draw.rectangle((left, top, left + cell_size, top + cell_size), outline=LINES, width=scale)
-        if symbol < len(world.alphabet):
+class CellMap(NamedTuple):
+    """A rectangle of cells with an agent on one.
+
+    Attributes:
+        cells: `[rows, columns]`: each cell's symbol, the alphabet's size for none, or `WALL`.
+        alphabet: The symbols' names.
+        agent: The agent's row and column.
+    """
+
+    cells: Indices
+    alphabet: Alphabet
+    agent: tuple[int, int]
+
+    def text(self, roles: Roles | None = None) -> Text:
+        """The agent is in brackets, goals are green, and fatal symbols red."""
+        names = (*self.alphabet, ".")
+        width = max(map(len, names))
+        text = Text()
+        for row, symbols in enumerate(self.cells.tolist()):
+            for column, symbol in enumerate(symbols):
+                name = "#" * width if symbol == WALL else names[symbol].center(width)
+                if (row, column) == self.agent:
+                    text.append(f"[{name}]", "bold reverse")
+                else:
+                    text.append(f" {name} ", _STYLES[(roles or {}).get(symbol, 0)])
+            text.append("\n")
+        return text
+
+    def picture(self, roles: Roles | None = None) -> Picture:
+        """Given roles, only the symbols that have one are coloured."""
+        looks = {WALL: (INK, None, None), len(self.alphabet): (PAPER, None, None)}
+        for symbol, name in enumerate(self.alphabet):
             if roles is None:
-                hue = colorsys.hsv_to_rgb(symbol / len(world.alphabet), 0.65, 0.72)
-                colour = "#" + bytes(int(255 * part) for part in hue).hex()
+                colour = _hue(symbol / len(self.alphabet))
             else:
-                colour = {1: GOAL, -1: FATAL, 0: "#aeb2ba"}[roles.get(symbol, 0)]
-            draw.circle(centre, cell_size * 0.32, fill=colour)
-            draw.text(centre, world.alphabet[symbol], "white", font, anchor="mm")
-        if cell == grids.positions[0]:
-            draw.circle(centre, cell_size * 0.45, outline=INK, width=4 * scale)
-            if symbol == len(world.alphabet):
-                draw.circle(centre, cell_size * 0.2, fill=INK)
-    return image.resize((side, side), Image.Resampling.LANCZOS)
+                colour = _COLOURS[roles.get(symbol, 0)]
+            looks[symbol] = (PAPER, name, colour)  # type: ignore[assignment]
+        tiles = [[_tile(*looks[symbol]) for symbol in row] for row in self.cells.tolist()]
+        row, column = self.agent
+        tiles[row][column] = _tile(*looks[self.cells[row, column]], agent=True)
+        return np.vstack([np.hstack(row) for row in tiles])
+
+
+def _hue(turn: float) -> str:
+    return "#" + bytes(int(255 * part) for part in colorsys.hsv_to_rgb(turn, 0.65, 0.72)).hex()
+
+
+@lru_cache(maxsize=1024)
+def _tile(ground: str, name: str | None, colour: str | None, agent: bool = False) -> Picture:
+    side = _CELL_PIXELS * _OVERSAMPLING
+    centre = (side / 2, side / 2)
+    image = Image.new("RGB", (side, side), ground)
+    draw = ImageDraw.Draw(image)
+    draw.rectangle((0, 0, side, side), outline=LINES, width=_OVERSAMPLING)
+    if name is not None:
+        draw.circle(centre, side * 0.32, fill=colour)
+        draw.text(centre, name, "white", ImageFont.load_default(side * 0.42), anchor="mm")
+    if agent:
+        draw.circle(centre, side * 0.45, outline=INK, width=4 * _OVERSAMPLING)
+        if name is None:
+            draw.circle(centre, side * 0.2, fill=INK)
+    return np.array(image.resize((_CELL_PIXELS, _CELL_PIXELS), Image.Resampling.LANCZOS))

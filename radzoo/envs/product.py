@@ -1,16 +1,43 @@
 """The product of a world with tasks: progression, reward and termination."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from radzoo.envs.world import World
-from radzoo.tasks.alphabet import require_same
-from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.compound import Goal
+from radzoo.envs.world import Flags, World
+from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.batch import Indices, TaskBatch, TaskLike
+from radzoo.tasks.compound import Compound, Goal, as_goal
 from radzoo.tasks.rewards import Rewards
+from radzoo.tasks.task_set import TaskSet
 from radzoo.tasks.tracker import Labels, Tracker
+
+Pool = TaskBatch | list[Goal]
+"""Tasks for episodes. A list keeps its compounds apart, where a batch holds their products."""
+
+
+def as_pool(tasks: TaskBatch | Iterable[TaskLike], names: Alphabet) -> Pool:
+    """A batch of these tasks, or a list if any is a compound, matched to a world's names."""
+    if isinstance(tasks, TaskBatch) and tasks.alphabet == names:
+        return tasks
+    if isinstance(tasks, str) or not isinstance(tasks, Iterable):
+        raise ValueError(f"expected a list of tasks, not one {type(tasks).__name__}")
+    listed = tasks.tasks if isinstance(tasks, TaskSet) else tasks
+    goals = [as_goal(task).over(names) for task in listed]
+    return goals if any(isinstance(goal, Compound) for goal in goals) else TaskBatch.of(goals)
+
+
+def playable(pool: Pool) -> Indices:
+    """The places of the tasks that can start an episode, of which there must be one."""
+    if isinstance(pool, TaskBatch):
+        places = pool.playable
+    else:
+        places = np.flatnonzero([not goal.trivial for goal in pool])
+    if not len(places):
+        raise ValueError("every task is achieved or failed from the start")
+    return places
 
 
 class Step(NamedTuple):
@@ -28,15 +55,15 @@ class Step(NamedTuple):
 
     labels: Labels
     rewards: NDArray[np.float32]
-    terminated: NDArray[np.bool_]
-    truncated: NDArray[np.bool_]
-    success: NDArray[np.bool_]
-    violation: NDArray[np.bool_]
-    marks: NDArray[np.int64]
+    terminated: Flags
+    truncated: Flags
+    success: Flags
+    violation: Flags
+    marks: Indices
 
 
 class Product:
-    """Copies of a world, each pursuing a task.
+    """Copies of a world, each pursuing a task. A `with` block closes them.
 
     Args:
         world: The world.
@@ -44,71 +71,87 @@ class Product:
         count: The number of copies.
         seed: Seeds the maps and the draws.
         rewards: What steps pay.
+        first: Each copy's first task, as a place in the pool; by default they are drawn.
 
     Attributes:
-        batch: The pool, followed by any tasks still under way from an earlier pool.
-        states: For each copy, the state of `batch` that is its remaining task.
+        states: For each copy, the state of `tracker` that is its remaining task.
         steps: How long each episode has run.
     """
 
-    batch: TaskBatch
+    pool: Pool
     tracker: Tracker
 
     def __init__(
         self,
         world: World,
-        tasks: TaskBatch,
+        tasks: TaskBatch | Iterable[TaskLike],
         count: int,
         seed: Any = None,
         rewards: Rewards | None = None,
+        first: Indices | None = None,
     ) -> None:
+        self.world = world
         self.rewards = rewards
-        self.world, self.copies = world, world.start(count)
         self.rng = np.random.default_rng(seed)
-        self.states, self.steps = np.zeros(count, np.int64), np.zeros(count, np.int64)
-        self._adopt(tasks)
-        self._track(tasks)
-        self.reset(np.arange(count))
+        self.states = np.zeros(count, np.int64)
+        self.steps = np.zeros(count, np.int64)
+        self._given = tasks
+        self._track(as_pool(tasks, world.alphabet))
+        self.copies = world.start(count)
+        try:
+            self.reset(np.arange(count), first)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def batch(self) -> TaskBatch:
+        """The pool and then any tasks still under way from an earlier one, numbered as `states`."""
+        if not isinstance(self._tracked, TaskBatch):
+            raise ValueError("this needs the compounds' products: give TaskBatch.of(tasks)")
+        return self._tracked
 
     def draw_from(self, tasks: TaskBatch) -> None:
         """Changes the pool. Episodes under way keep their tasks."""
-        if tasks is self.batch:
+        if tasks is self._given:
             return
         ongoing, states = self.batch.holding(self.states)
-        self._adopt(tasks)
-        self._track(TaskBatch.join([tasks, ongoing]))
-        self.states = states + len(tasks.outcomes)
+        self._track(as_pool(tasks, self.world.alphabet), ongoing)
+        self._given = tasks
+        self.states = states + len(self.batch.outcomes) - len(ongoing.outcomes)
 
     def reset(self, which: Indices, tasks: Indices | None = None) -> None:
         """Starts new episodes in some copies, on drawn tasks or on these ones of the pool."""
-        self.copies.reset(which, self.rng)
+        if not self.world.reads_tasks:
+            self.copies.reset(which, self.rng)
         if tasks is None:
-            drawn = (self.rng.random(len(which)) * len(self._starts)).astype(np.int64)
-            self.states[which] = self._starts[drawn]
-        else:
-            self.states[which] = self.batch.starts[tasks]
+            drawn = (self.rng.random(len(which)) * len(self._playable)).astype(np.int64)
+            tasks = self._playable[drawn]
+        self.states[which] = self._starts[tasks]
         self.steps[which] = 0
+        if self.world.reads_tasks:
+            goals = [self.tracker.remainder(state) for state in self.states[which].tolist()]
+            self.copies.reset_for(which, goals, self.rng)
 
     def step(self, actions: NDArray[Any]) -> Step:
         """Acts in every copy. Copies that finish stay finished until they are reset."""
         labels = self.copies.step(actions)
-        progress = self.tracker.step(self.states, labels, self._context)
+        progress = self.tracker.step(self.states, labels, self.copies.context)
         self.states[:] = progress.states
         self.steps += 1
         terminated = progress.terminal | self.copies.terminated
-        truncated = ((self.steps >= self.world.max_steps) | self.copies.truncated) & ~terminated
-        violation = progress.terminal & ~progress.success
+        out_of_time = (self.steps >= self.world.max_steps) | self.copies.truncated
         rewards = progress.rewards
         if self.tracker.rewards.shaping:
             rewards -= self.tracker.forfeit(self.states) * terminated
         return Step(
-            labels,
-            rewards.astype(np.float32),
-            terminated,
-            truncated,
-            progress.success,
-            violation,
-            progress.marks,
+            labels=labels,
+            rewards=rewards.astype(np.float32),
+            terminated=terminated,
+            truncated=out_of_time & ~terminated,
+            success=progress.success,
+            violation=progress.terminal & ~progress.success,
+            marks=progress.marks,
         )
 
     def remaining(self) -> list[Goal]:
@@ -131,31 +174,31 @@ class Product:
         """Returns to a saved state, keeping the present pool."""
         self.copies.load_state_dict(state["copies"])
         self.rng.bit_generator.state = state["rng"]
-        pool, self.states, self.steps = (
-            self._pool,
-            np.array(state["numbers"]),
-            np.array(state["steps"]),
-        )
+        self.states = np.array(state["numbers"])
+        self.steps = np.array(state["steps"])
+        pool = TaskBatch.of(self.pool)
         # A fixed pool stays the whole batch, as an encoder's rounding depends on the batch.
         inside = self.states.max() < len(pool.outcomes)
         if inside and pool.holding(self.states)[0].to_plain() == state["ongoing"]:
             self._track(pool)
         else:
-            ongoing = TaskBatch.from_plain(state["ongoing"], pool.machines.computed.values())
-            self._track(TaskBatch.join([pool, ongoing]))
+            computed = pool.machines.computed.values()
+            self._track(pool, TaskBatch.from_plain(state["ongoing"], computed))
             self.states = np.array(state["states"]) + len(pool.outcomes)
 
-    def _adopt(self, tasks: TaskBatch) -> None:
-        require_same(self.world.alphabet, tasks.alphabet)
-        starts = tasks.starts[tasks.playable]
-        if not len(starts):
-            raise ValueError("every task is achieved or failed from the start")
-        self._pool, self._starts = tasks, starts
+    def close(self) -> None:
+        """Closes the copies."""
+        self.copies.close()
 
-    def _track(self, batch: TaskBatch) -> None:
-        self.batch = batch
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _track(self, pool: Pool, ongoing: TaskBatch | None = None) -> None:
+        self._playable = playable(pool)
+        self.pool = pool
+        self._tracked = pool if ongoing is None else TaskBatch.join([TaskBatch.of(pool), ongoing])
         self.tracker = Tracker(self.world.alphabet, self.rewards)
-        self.tracker.add(batch)
-
-    def _context(self, copy: int) -> tuple[Any, dict[str, Any]]:
-        return self.copies.observe()[copy], {}
+        self._starts = self.tracker.add(self._tracked)

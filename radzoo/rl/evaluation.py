@@ -1,125 +1,74 @@
 """Scores an agent, beside the best that any agent could do on the same episodes."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
 
-from radzoo.envs.product import Product
+from radzoo.envs.product import Pool, Product, as_pool, playable
 from radzoo.envs.world import World
-from radzoo.nn.agent import Agent
-from radzoo.nn.indexing import rows
-from radzoo.rl.optimum import fewest_steps
-from radzoo.tasks.batch import Indices, TaskBatch
+from radzoo.rl.actors import AgentActor, ConditionedActor
+from radzoo.rl.episode_loop import EpisodeLoop
+from radzoo.rl.scores import Episodes, Scores, wilson_interval
+from radzoo.tasks.batch import Indices, TaskBatch, TaskLike
 
-Scores = dict[str, float | None]
+__all__ = ["Episodes", "Scores", "run_episodes", "take_turns", "wilson_interval"]
 
-_EPISODES_AT_ONCE = 2_000
-
-
-@dataclass(frozen=True)
-class Episodes:
-    """How each episode went.
-
-    Attributes:
-        tasks: Which task it had.
-        outcomes: +1 for success, -1 for a violation, 0 for a time-out.
-        steps: Its length.
-        fewest: The optimum's length, -1 if it could not be won; None if the world has no optimum.
-    """
-
-    tasks: Indices
-    outcomes: NDArray[np.int8]
-    steps: Indices
-    fewest: Indices | None
-
-    def scores(self) -> Scores:
-        """The summary that `radzoo evaluate` prints. A mean over no episodes is None."""
-        won = self.outcomes > 0
-        low, high = wilson_interval(int(won.sum()), len(won))
-        scores = {
-            "episodes": len(won),
-            "success": _mean(won),
-            "success_low": low,
-            "success_high": high,
-            "violation": _mean(self.outcomes < 0),
-            "timeout": _mean(self.outcomes == 0),
-            "mean_steps": _mean(self.steps[won]),
-        }
-        if self.fewest is None:
-            return scores | {"optimal_success": None, "optimal_steps": None}
-        solvable = self.fewest >= 0
-        return scores | {
-            "optimal_success": _mean(solvable),
-            "optimal_steps": _mean(self.fewest[solvable]),
-            "success_when_solvable": _mean(won[solvable]),
-            "steps_ratio": float(self.steps[won].sum() / self.fewest[won].sum())
-            if won.any()
-            else None,
-        }
+_EPISODES_A_ROUND = 2_000
 
 
-def wilson_interval(successes: int, trials: int, z: float = 1.96) -> tuple[float, float]:
-    """A 95% interval for a share, which stays sound near 0 and 1."""
-    spread = z * (successes * (trials - successes) / trials + z * z / 4) ** 0.5
-    centre, scale = successes + z * z / 2, trials + z * z
-    return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
-
-
-@torch.no_grad()
 def run_episodes(
-    agent: Agent,
-    tasks: TaskBatch,
+    agent: Any,
+    tasks: TaskBatch | Iterable[TaskLike],
     episodes: int = 1000,
     seed: int = 0,
     world: World | None = None,
-    believed: TaskBatch | None = None,
+    believed: TaskBatch | Iterable[TaskLike] | None = None,
 ) -> Episodes:
     """Plays episodes to their ends. The non-trivial tasks take turns, in a shuffled order.
 
     Args:
-        agent: The agent, which samples or not as its `greedy` says.
-        tasks: The tasks that judge the episodes.
+        agent: An `Agent`, which samples or not as its `greedy` says; or anything with its `act`.
+        tasks: The tasks that score the episodes, as a batch, a list or a `TaskSet`. They may be
+            finite, endless, compounds or reward machines.
         episodes: How many to play.
         seed: Fixes the order, the maps and the sampled actions.
         world: Where to play; by default, where the agent was trained.
-        believed: For each task, what the agent is told in its place. The agent gives up once that
-            is decided, which counts as a time-out.
+        believed: For each task, a conditioning task that the agent is shown in its place. The
+            agent gives up once that is decided, which counts as a time-out.
+
+    Returns:
+        How each episode went. Its `scores()` are the metrics.
     """
+    world = world or agent.world
+    pool = as_pool(tasks, world.alphabet)
+    conditioning = None if believed is None else as_pool(believed, world.alphabet)
+    if conditioning is not None and len(conditioning) != len(pool):
+        raise ValueError(f"{len(pool)} tasks need as many conditioning tasks: {len(conditioning)}")
+    rng = np.random.default_rng(seed)
+    rounds = take_turns(playable(pool), episodes, _EPISODES_A_ROUND, rng)
+    parts = []
+    for chosen in rounds:
+        distinct, places = np.unique(chosen, return_inverse=True)
+        count = min(len(chosen), world.max_copies or len(chosen))
+        with Product(world, _select(pool, distinct), count, rng) as product:
+            product.reset(np.arange(count), places[:count])
+            actor = AgentActor(agent)
+            if conditioning is not None:
+                actor = ConditionedActor(agent, product, _select(conditioning, distinct))
+            parts.append(EpisodeLoop(product, actor, places).run())
+    return Episodes.join(parts, np.concatenate(rounds))
+
+
+def take_turns(
+    tasks: Indices, episodes: int, most_at_once: int, rng: np.random.Generator
+) -> list[Indices]:
+    """Each episode's task, going round these in a shuffled order, cut into rounds of like size."""
     if episodes < 1:
         raise ValueError(f"the number of episodes must be at least 1, not {episodes}")
-    rng = np.random.default_rng(seed)
-    order = np.resize(rng.permutation(np.flatnonzero(tasks.sizes > 1)), episodes)
-    parts = []
-    for chosen in np.array_split(order, -(-episodes // _EPISODES_AT_ONCE)):
-        distinct, position = np.unique(chosen, return_inverse=True)
-        product = Product(world or agent.world, tasks.select(distinct), len(chosen), rng)
-        product.reset(np.arange(len(chosen)), position)
-        told = product.batch if believed is None else believed.select(distinct)
-        fewest = fewest_steps(product)
-        parts.append((*_play(agent, product, told, told.starts[position], rng), fewest))
-    outcomes, steps, optima = zip(*parts, strict=True)
-    fewest = None if optima[0] is None else np.concatenate(optima)
-    return Episodes(order, np.concatenate(outcomes), np.concatenate(steps), fewest)
+    order = np.resize(rng.permutation(tasks), episodes)
+    return np.array_split(order, -(-episodes // most_at_once))
 
 
-def _play(
-    agent: Agent, product: Product, told: TaskBatch, states: Indices, rng: np.random.Generator
-) -> tuple[NDArray[np.int8], Indices]:
-    read, count = agent.policy.read(agent.embed_all(told)), len(states)
-    outcomes, steps = np.zeros(count, np.int8), np.zeros_like(states)
-    actions = np.zeros((count, *product.world.action_space.shape), product.world.action_space.dtype)
-    running = told.outcomes[states] == 0
-    while len(live := np.flatnonzero(running)):
-        observations = product.copies.observe()[live]
-        actions[live] = agent.respond(observations, rows(read, states[live]), rng)
-        symbols, reward, terminated, truncated = product.step(actions)[:4]
-        states = told.successors[states, symbols].astype(np.int64)
-        outcomes[live], steps[live] = reward[live], product.steps[live]
-        running &= ~terminated & ~truncated & (told.outcomes[states] == 0)
-    return outcomes, steps
-
-
-def _mean(values: np.ndarray) -> float | None:
-    return float(values.mean()) if len(values) else None
+def _select(pool: Pool, places: Indices) -> Pool:
+    return pool.select(places) if isinstance(pool, TaskBatch) else [pool[i] for i in places]

@@ -1,5 +1,6 @@
 """How agents and task encoders are evaluated, played and pinned."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,14 @@ from radzoo.envs.world import World
 from radzoo.nn import Agent, TaskEncoder, TextHead
 from radzoo.rl.audit import audit
 from radzoo.rl.evaluation import run_episodes
-from radzoo.rl.replay import play
+from radzoo.rl.replay import in_words, play
 from radzoo.storage import PathLike
 from radzoo.tasks import RADSampler, Row, Task, TaskSet
-from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, require_same
+from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
 from radzoo.tasks.ltl import looks_like_formula
-from radzoo.tasks.sources import load_tasks
-from radzoo.zoo.architectures import with_arguments
+from radzoo.tasks.sources import FORMULA, SUFFIXES, load_tasks
+from radzoo.tasks.suites import suite_names
+from radzoo.zoo.architectures import build, with_arguments
 from radzoo.zoo.loading import load
 from radzoo.zoo.operations import Operations, Playback, Settings
 
@@ -53,24 +55,36 @@ class EncoderOperations(Operations):
 class AgentOperations(Operations):
     """An agent plays episodes in its world.
 
-    Its options are `vectors`, a further task set for a text head; `world`, a dictionary of the
-    world's arguments to change; and `map`, which is "new" or the seed of a grid's map.
+    Its options are `vectors`, a further task set for a text head; `map`, which is "new" or the
+    seed of a grid's map; and `world`, a dictionary of the world's arguments to change. With the key
+    "architecture", that names another of radzoo's worlds, and the rest are its arguments.
     """
 
     model: Agent
     options = ("map", "vectors", "world")
 
     def evaluate(self, settings: Settings, paper_data: PathLike | None = None) -> dict[str, Any]:
-        """The metrics of `Episodes.scores`."""
+        """The metrics of `Episodes.scores`.
+
+        Where every task has a title, as in a suite, `by_task` lists each one's metrics too.
+        """
         count = settings["episodes"]
         seed = settings["seed"]
         world = self._world(settings)
         if "vectors" in settings:
             self.model.head.study(load_tasks(settings["vectors"], paper_data=paper_data))
-        rows = load_tasks(settings["tasks"], world.alphabet, count, seed, paper_data)
-        require_same(world.alphabet, rows.rows[0].task.alphabet)
+        rows = load_tasks(
+            settings["tasks"], world.alphabet, count, seed, paper_data, exclusive=world.exclusive
+        )
         self.model.head.study(rows)
-        return run_episodes(self.model, rows.playable(), count, seed, world).scores()
+        episodes = run_episodes(self.model, rows, count, seed, world)
+        results: dict[str, Any] = episodes.scores()
+        if len(rows) > 1 and all(row.title for row in rows):
+            results["by_task"] = [
+                {"task": row.title, **episodes.where(episodes.tasks == place).scores()}
+                for place, row in enumerate(rows)
+            ]
+        return results
 
     def play(self, text: str, seed: int, reader: str, pictures: bool = True) -> Playback:
         """Plays a file's task, a formula or an instruction. Of a task set, the seed picks one."""
@@ -81,15 +95,15 @@ class AgentOperations(Operations):
             if row.embedding is None and not head.live:  # a typed task has no stored vector
                 head.connect()
         self.model.head.study(rows)
-        return Playback(row.task.describe(), play(self.model, row.task, seed))
+        return Playback(in_words(row.task), play(self.model, row.task, seed, pictures))
 
     def reference_inputs(self, rng: np.random.Generator) -> dict[str, Any]:
         """A few sampled tasks, and as many first `observations`, as their non-zero entries."""
         world = self.model.world
         tasks = _sample(world.alphabet, rng)
-        copies = world.start(len(tasks))
-        copies.reset(np.arange(len(tasks)), rng)
-        observations = copies.observe().ravel()
+        with world.start(len(tasks)) as copies:
+            copies.reset(np.arange(len(tasks)), rng)
+            observations = copies.observe().ravel()
         places = np.flatnonzero(observations)
         return {
             "rows": [Row(task).to_line() for task in tasks],
@@ -113,15 +127,26 @@ class AgentOperations(Operations):
         changes = dict(settings.get("world", {}))
         if "map" in settings:
             changes["map_seed"] = None if settings["map"] == "new" else settings["map"]
-        return with_arguments(self.model.world, changes) if changes else self.model.world
+        if "architecture" not in changes:
+            return with_arguments(self.model.world, changes) if changes else self.model.world
+        world = build({"architecture": changes.pop("architecture"), "arguments": changes})
+        if not isinstance(world, World):
+            raise ValueError(f"{type(world).__name__} is not a world")
+        return world
 
     def _read(self, text: str, reader: str) -> TaskSet:
-        names = self.model.world.alphabet
-        if text.lower().endswith((".json", ".jsonl", ".hoa")):
-            return load_tasks(text, names)
+        world = self.model.world
+        if _names_tasks(text):
+            return load_tasks(text, world.alphabet, exclusive=world.exclusive)
         if looks_like_formula(text):
-            return TaskSet.of([Task.from_formula(text, names)])
-        return TaskSet([Row(load(reader)(text, alphabet=names), instruction=text)])
+            return load_tasks(FORMULA + text, world.alphabet, exclusive=world.exclusive)
+        return TaskSet([Row(load(reader)(text, alphabet=world.alphabet), instruction=text)])
+
+
+def _names_tasks(text: str) -> bool:
+    """Whether a typed task is a file, a folder or the name of bundled tasks."""
+    has_path = re.fullmatch(r"[\w.~-]*(/[\w.-]*)+", text) is not None
+    return has_path or text.lower().endswith(SUFFIXES) or text in ("office", *suite_names())
 
 
 def _sample(alphabet: AlphabetLike, rng: np.random.Generator) -> list[Task]:

@@ -11,9 +11,11 @@ from radzoo.importing import collector_paused
 
 ARCHITECTURES = {
     "Agent": "radzoo.nn.agent",
+    "BoundPolicy": "radzoo.nn.binding",
     "Cerlla": "radzoo.cerlla.agent",
     "ConcatHead": "radzoo.nn.heads",
     "ConvPolicy": "radzoo.nn.conv_policy",
+    "FlatWorld": "radzoo.envs.flatworld",
     "Formalizer": "radzoo.formalizer.model",
     "GeneralPolicy": "radzoo.nn.general_policy",
     "GruDQN": "radzoo.cerlla.mission_dqn",
@@ -21,13 +23,21 @@ ARCHITECTURES = {
     "GymWorld": "radzoo.envs.gym_world",
     "LetterWorld": "radzoo.envs.grid",
     "LookaheadHead": "radzoo.nn.heads",
+    "OfficeWorld": "radzoo.envs.office",
     "RadEncoder": "radzoo.nn.rad_encoder",
+    "RoomWorld": "radzoo.envs.babyai.world",
+    "SafetyGymWorld": "radzoo.envs.safety_gym",
     "SentenceDQN": "radzoo.cerlla.mission_dqn",
     "SymbolEncoder": "radzoo.nn.symbol_encoder",
     "SymbolGridPolicy": "radzoo.nn.grid_policy",
     "TextHead": "radzoo.nn.text_head",
     "TokenWorld": "radzoo.envs.grid",
+    "WarehousePolicy": "radzoo.nn.warehouse_policy",
+    "WarehouseWorld": "radzoo.envs.warehouse",
     "WorldValues": "radzoo.cerlla.world_values",
+    "ZonesNMWorld": "radzoo.envs.zones",
+    "ZonesPolicy": "radzoo.nn.zones_policy",
+    "ZonesWorld": "radzoo.envs.zones",
 }
 Trusted = Sequence[Callable[..., Any] | str]
 
@@ -42,6 +52,8 @@ def to_spec(part: Any) -> Any:
         return part
     if isinstance(part, list | tuple | nn.ModuleList):
         return [to_spec(item) for item in part]
+    if isinstance(part, set | frozenset):
+        return sorted(part)
     if isinstance(part, dict):
         return {key: to_spec(value) for key, value in part.items()}
     if inspect.isfunction(part):

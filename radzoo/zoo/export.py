@@ -47,7 +47,7 @@ def export(
         summary=summary,
         credit=credit,
         parameters=sum(parameter.numel() for parameter in model.parameters()),
-        training={"commands": record["commands"], "steps": record["steps"]},
+        training={key: record[key] for key in ("commands", "steps", "origins") if key in record},
         figures=record["figures"],
         reference=make_reference(model),
         **operations_of(model).card_fields(),

@@ -1,7 +1,6 @@
 """Loads released and exported models."""
 
 import hashlib
-from collections.abc import Iterator
 from typing import Any
 
 import safetensors.torch
@@ -10,7 +9,7 @@ from torch import Tensor, nn
 
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.storage import PathLike
-from radzoo.zoo.architectures import Trusted, build, to_spec
+from radzoo.zoo.architectures import Trusted, build
 from radzoo.zoo.cards import WEIGHTS_FILE, Card, find_model
 
 
@@ -40,21 +39,9 @@ def encoder(
     model = load(name) if pretrained else build(Card.read(name).model)
     if not isinstance(model, TaskEncoder):
         raise ValueError(f"{name} is not a task encoder: it is {type(model).__name__}")
+    # `init_from` reads this, and refuses to put another encoder in its place.
+    model.origin = Card.read(name).sha256 if pretrained else "untrained"
     return model.requires_grad_(not frozen).train()
-
-
-def start_from(model: nn.Module, name_or_folder: PathLike) -> None:
-    """Gives a model another's weights to fine-tune."""
-    fill(model, read_weights(name_or_folder), name_or_folder)
-    # These settings live on in the weights, as the whitening that was fitted under them.
-    saved = _text_heads(Card.read(name_or_folder).model)
-    for theirs, ours in zip(saved, _text_heads(to_spec(model)), strict=False):
-        for name in ("embedder", "whiten", "scale"):
-            if theirs.get(name) != ours.get(name):
-                raise ValueError(
-                    f"the text head of {name_or_folder} was trained with {name} = "
-                    f"{theirs.get(name)!r}, not {ours[name]!r}"
-                )
 
 
 def read_weights(name_or_folder: PathLike) -> dict[str, Tensor]:
@@ -97,12 +84,3 @@ def fill(model: nn.Module, weights: dict[str, Tensor], source: PathLike) -> None
                 f"{given.get(name, 'absent')} there, and {wanted.get(name, 'absent')} here"
             )
     model.load_state_dict(weights)
-
-
-def _text_heads(spec: Any) -> Iterator[dict[str, Any]]:
-    """The arguments of each text head in a model."""
-    if isinstance(spec, dict) and spec.get("architecture") in ("TextHead", "SentenceDQN"):
-        yield spec["arguments"]
-    elif isinstance(spec, dict | list):
-        for part in spec.values() if isinstance(spec, dict) else spec:
-            yield from _text_heads(part)

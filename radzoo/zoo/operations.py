@@ -1,12 +1,12 @@
 """What a family of models brings with it: how it is evaluated, played and pinned."""
 
-from collections.abc import Iterator
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
 from torch import Tensor, nn
 
+from radzoo.envs.frames import Frames
 from radzoo.storage import PathLike
 
 Settings = dict[str, Any]
@@ -17,7 +17,7 @@ class Playback(NamedTuple):
     """One episode to watch: how the model read its task, in words, and the frames."""
 
     reading: str
-    frames: Iterator[Any]
+    frames: Frames
 
 
 class Operations:

@@ -10,7 +10,7 @@ from radzoo.cerlla.composition import compose
 from radzoo.cerlla.expressions import LOGIC, Expression
 from radzoo.cerlla.pictures import Pictures
 from radzoo.cerlla.world_values import WorldValues
-from radzoo.envs.babyai.missions import ATTRIBUTES, MEANINGS, PAYS
+from radzoo.envs.babyai.missions import ATTRIBUTES, GOAL_MASKS, MEANINGS
 from radzoo.envs.babyai.rooms import lay_out
 from radzoo.envs.babyai.tiles import draw
 
@@ -88,7 +88,7 @@ def values():
     return WorldValues(width=32, depth=2).requires_grad_(False)
 
 
-ROOMS = lay_out(PAYS, np.random.default_rng(0))
+ROOMS = lay_out(GOAL_MASKS, np.random.default_rng(0))
 
 
 def test_the_network_gives_the_same_on_tiles_and_on_whole_pictures(values):
@@ -106,7 +106,7 @@ def test_the_network_reads_pixels_and_not_only_which_tile_they_are(values):
 def test_the_oracles_skills_want_what_the_environment_pays_for(values):
     desired = values.desired_goals()
     claims = [values.parse(mission).evaluate(desired.get, LOGIC) for mission in MEANINGS]
-    assert np.array_equal(claims, PAYS)
+    assert np.array_equal(claims, GOAL_MASKS)
     assert tuple(desired) == ATTRIBUTES
 
 

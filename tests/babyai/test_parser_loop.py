@@ -12,8 +12,8 @@ from radzoo.cerlla.parser_loop import ParserLoop
 from radzoo.cerlla.proposers import ChatProposer, LocalProposer, read_reply
 from radzoo.cerlla.store import ExampleStore
 from radzoo.cerlla.trials import EvidenceTrial, ThresholdTrial
-from radzoo.envs.babyai.missions import MISSIONS, mission_number, split_missions
-from radzoo.language.chat import Chat
+from radzoo.envs.babyai.missions import MEANINGS, MISSIONS, mission_number, split_missions
+from radzoo.language.chat import Chat, Completion
 from radzoo.zoo.runs import find_checkpoint, read_checkpoint
 
 SYMBOLS = symbol_names(9)
@@ -29,7 +29,7 @@ class Scripted(Chat):
 
     def _complete(self, requests):
         self.requests += requests
-        return [self.text] * len(requests)
+        return [Completion(self.text, "stop")] * len(requests)
 
 
 def read(*texts):
@@ -66,11 +66,7 @@ def test_under_any_shuffle_rollouts_alone_teach_the_held_out_missions(values, se
 
 
 def test_the_learner_believes_the_rewards_and_not_the_words(agent, monkeypatch):
-    from radzoo.envs.babyai import rooms
-
-    pays = rooms.PAYS.copy()
-    pays[RED_KEY] = pays[mission_number("pick up a blue object")]
-    monkeypatch.setattr(rooms, "PAYS", pays)
+    monkeypatch.setitem(MEANINGS, "pick up a red key", "blue")
     verdict = EvidenceTrial(agent)(RED_KEY, read("Symbol_0 & Symbol_6"), np.random.default_rng(0))
     assert verdict.passed[:1] == read("Symbol_2")
 

@@ -8,10 +8,10 @@ from PIL import Image
 
 import radzoo
 import radzoo.envs
-from radzoo.envs.babyai.missions import MISSIONS, PAYS
-from radzoo.envs.babyai.optimum import fewest_steps
-from radzoo.envs.babyai.rooms import lay_out
+from radzoo.envs.babyai.missions import GOAL_MASKS, GOALS, MISSIONS, mission_tasks
+from radzoo.envs.babyai.rooms import Rooms, lay_out
 from radzoo.envs.babyai.tiles import draw
+from radzoo.rl.optimum import exact_optima
 
 
 @pytest.mark.parametrize("name", ["babyai-wvf-v1", "cerlla-v1"])
@@ -23,8 +23,12 @@ def test_a_release_follows_all_the_missions_in_minigrid(radzoo_cli, name):
 
 
 def test_the_released_values_are_close_to_the_exact_ones():
-    rooms = lay_out(PAYS[::8], np.random.default_rng(77))
-    steps = np.array([[fewest_steps(room, goal) for goal in np.eye(18)] for room in rooms])
+    rooms = lay_out(GOAL_MASKS[::8], np.random.default_rng(77))
+    copies = Rooms(len(rooms))
+    copies.tiles = rooms
+    graphs = [copies.position_graph(copy) for copy in range(len(rooms)) for _ in GOALS]
+    tasks = mission_tasks(f"pick up a {colour} {kind}" for colour, kind in GOALS)
+    steps = exact_optima(graphs, tasks, np.arange(len(graphs)) % 18, 50).steps.reshape(-1, 18)
     values = radzoo.load("babyai-wvf-v1")
     for expression, reward in (("red | ~red", 2), ("red & ~red", -0.1)):
         exact = np.where(steps > 0, (reward + 2) * 0.95 ** (steps - 1) - 2, -2)

@@ -6,11 +6,26 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from minigrid.minigrid_env import MiniGridEnv
 
-import radzoo.envs  # noqa: F401
-from radzoo.envs.babyai.missions import GOALS, MISSIONS, PAYS, mission_number, split_missions
-from radzoo.envs.babyai.optimum import fewest_steps
+from radzoo.envs.babyai.missions import (
+    GOAL_MASKS,
+    GOALS,
+    MISSIONS,
+    goal_mask,
+    mission_number,
+    mission_tasks,
+    split_missions,
+)
 from radzoo.envs.babyai.rooms import Action, Rooms, lay_out
 from radzoo.envs.babyai.tiles import FIRST_ARROW, FIRST_GOAL, FLOOR, draw
+from radzoo.envs.babyai.world import RoomWorld
+from radzoo.envs.product import Product
+from radzoo.rl.optimum import exact_optima
+
+
+def holding(tiles):
+    rooms = Rooms(len(tiles))
+    rooms.tiles = tiles.copy()
+    return rooms
 
 
 @pytest.fixture
@@ -22,14 +37,17 @@ def test_the_batched_rooms_equal_minigrid_pixel_for_pixel_and_step_for_step(env)
     rng, endings, opened = np.random.default_rng(0), set(), 0
     for number, mission in list(enumerate(MISSIONS))[::3]:
         observation, _ = env.reset(seed=number, options={"mission": mission})
-        rooms, over = Rooms(np.array([number]), np.random.default_rng(number)), False
+        product = Product(RoomWorld(), mission_tasks([mission]), 1, number, first=np.array([0]))
+        rooms, over = product.copies, False
         while not over:
             np.testing.assert_array_equal(draw(rooms.tiles)[0], observation["image"])
             action, floor = rng.integers(7), (rooms.tiles == FLOOR).sum()
             observation, reward, terminated, truncated, info = env.step(action)
-            outcome, over = rooms.step(np.array([action])), terminated or truncated
-            assert (outcome.rewards[0], outcome.goals[0]) == (reward, info["goal"])
-            assert outcome.over[0] == over
+            step, over = product.step(np.array([action])), terminated or truncated
+            assert (step.success[0], rooms.goals[0]) == (reward == 2, info["goal"])
+            assert (step.terminated[0], step.truncated[0]) == (terminated, truncated)
+            assert step.violation[0] == (terminated and reward < 0)
+            np.testing.assert_array_equal(rooms.tiles[0], env.unwrapped.tiles)
             opened += action == Action.TOGGLE and (rooms.tiles == FLOOR).sum() > floor
         np.testing.assert_array_equal(draw(rooms.tiles)[0], observation["image"])
         endings.add((reward, terminated))
@@ -39,11 +57,11 @@ def test_the_batched_rooms_equal_minigrid_pixel_for_pixel_and_step_for_step(env)
 
 def test_rooms_stepped_together_do_as_each_does_alone():
     rng = np.random.default_rng(0)
-    together, alone = Rooms(np.arange(40), rng), [Rooms(np.array([n]), rng) for n in range(40)]
-    together.tiles = np.concatenate([room.tiles for room in alone])
+    together = holding(lay_out(GOAL_MASKS[:40], rng))
+    alone = [holding(tiles[None]) for tiles in together.tiles]
     for actions in rng.integers(7, size=(20, 40)):
-        goals = [room.step(actions[[n]]).goals[0] for n, room in enumerate(alone)]
-        assert together.step(actions).goals.tolist() == goals
+        labels = [room.step(actions[[n]])[0].tolist() for n, room in enumerate(alone)]
+        assert together.step(actions).tolist() == labels
     assert np.array_equal(together.tiles, np.concatenate([room.tiles for room in alone]))
 
 
@@ -71,11 +89,15 @@ def test_it_is_a_sound_minigrid_environment(env):
     ],
 )
 def test_a_mission_pays_for_what_it_says(mission, fits):
-    assert PAYS[mission_number(mission)].tolist() == [fits(*goal) for goal in GOALS]
+    assert GOAL_MASKS[mission_number(mission)].tolist() == [fits(*goal) for goal in GOALS]
+
+
+def test_a_missions_task_is_achieved_by_just_the_right_objects():
+    assert np.array_equal([goal_mask(task) for task in mission_tasks(MISSIONS)], GOAL_MASKS)
 
 
 def test_the_missions_differ_and_split_in_halves():
-    assert len(np.unique(PAYS, axis=0)) == len(MISSIONS) == 162
+    assert len(np.unique(GOAL_MASKS, axis=0)) == len(MISSIONS) == 162
     train, held_out = split_missions(1)
     assert len(train) == len(held_out)
     assert sorted(train + held_out) == sorted(MISSIONS)
@@ -83,8 +105,8 @@ def test_the_missions_differ_and_split_in_halves():
 
 
 def test_every_room_has_five_objects_of_which_one_at_least_pays():
-    rooms = lay_out(PAYS, np.random.default_rng(0)).astype(int)
-    for room, pays in zip(rooms, PAYS, strict=True):
+    rooms = lay_out(GOAL_MASKS, np.random.default_rng(0)).astype(int)
+    for room, pays in zip(rooms, GOAL_MASKS, strict=True):
         goals = room[(room >= FIRST_GOAL) & (room < FIRST_ARROW)] - FIRST_GOAL
         assert len(goals) == 5
         assert pays[goals].any()
@@ -106,15 +128,14 @@ def test_bad_options_are_refused(env, options, cause):
 
 def test_the_optimum_is_the_first_step_at_which_any_actions_win():
     rng, useful = np.random.default_rng(0), np.array([0, 1, 2, 3, 5])
+    tasks = mission_tasks(MISSIONS[:40])
     for mission in range(40):
-        rooms = Rooms(np.array([mission]), rng)
-        fewest = fewest_steps(rooms.tiles[0], PAYS[mission])
+        rooms = holding(lay_out(GOAL_MASKS[[mission]], rng))
+        (fewest,) = exact_optima([rooms.position_graph(0)], tasks, np.array([mission]), 20).steps
         for step in range(1, 21):  # noqa: B007
-            states = np.unique(rooms.tiles, axis=0)
-            rooms = Rooms(np.full(len(states) * len(useful), mission), rng)
-            rooms.tiles = states.repeat(len(useful), 0)
-            outcome = rooms.step(np.tile(useful, len(states)))
-            if outcome.paid.any():
+            states = np.unique(rooms.tiles[~rooms.terminated], axis=0)
+            rooms = holding(states.repeat(len(useful), 0))
+            rooms.step(np.tile(useful, len(states)))
+            if won := GOAL_MASKS[mission, rooms.goals[rooms.terminated]].any():
                 break
-            rooms.keep(~outcome.over)
-        assert fewest == (step if outcome.paid.any() else -1)
+        assert fewest == (step if won else -1)

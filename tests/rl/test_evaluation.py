@@ -5,7 +5,7 @@ import radzoo
 from radzoo import Task
 from radzoo.envs import Product, TokenWorld
 from radzoo.rl.evaluation import Episodes, run_episodes
-from radzoo.rl.optimum import fewest_steps
+from radzoo.rl.optimum import exact_optima
 from radzoo.tasks import RADSampler, TaskBatch
 
 
@@ -30,7 +30,8 @@ def test_the_optimum_matches_a_plain_search():
     product = Product(TokenWorld(max_steps=6), tasks, 60, seed=0)
     pairs = zip(product.copies.observe(), product.remaining(), strict=True)
     expected = [searched(observation, task, 6) for observation, task in pairs]
-    assert fewest_steps(product).tolist() == expected
+    graphs = [product.copies.position_graph(copy) for copy in range(60)]
+    assert exact_optima(graphs, tasks, tasks.owners[product.states], 6).steps.tolist() == expected
     assert -1 in expected
 
 

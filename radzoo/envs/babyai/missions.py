@@ -1,11 +1,15 @@
 """The 18 goals, their nine attributes, and the 162 missions with their true meanings."""
 
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from radzoo.envs.babyai.words import words
+from radzoo.tasks import Task, TaskBatch
+from radzoo.tasks.compound import Goal
 
 COLOURS = ("red", "green", "blue", "purple", "yellow", "grey")
 TYPES = ("key", "ball", "box")
@@ -38,7 +42,7 @@ MISSIONS = tuple(MEANINGS)
 _NUMBERS = {words(mission): number for number, mission in enumerate(MISSIONS)}
 
 
-def _paying(meaning: str) -> NDArray[np.bool_]:
+def _wanted_by(meaning: str) -> NDArray[np.bool_]:
     # Kept apart from the agent's algebra, so that a fault there cannot hide in the rewards too.
     sides = [
         HAS_ATTRIBUTE[ATTRIBUTES.index(side.lstrip("~"))] != side.startswith("~")
@@ -47,8 +51,28 @@ def _paying(meaning: str) -> NDArray[np.bool_]:
     return np.any(sides, 0) if "|" in meaning else np.all(sides, 0)
 
 
-PAYS = np.array([_paying(meaning) for meaning in MEANINGS.values()])
-"""`[162, 18]`: which goals pay under each mission."""
+GOAL_MASKS = np.array([_wanted_by(meaning) for meaning in MEANINGS.values()])
+"""`[162, 18]`: which goals are right under each mission."""
+
+
+@lru_cache(maxsize=1024)
+def pick_up_task(condition: str) -> Task:
+    """The task that the first object picked up meets a Boolean formula over the attributes."""
+    picked = f"({' | '.join(TYPES)})"
+    formula = f"!{picked} U ({picked} & ({condition.replace('~', '!')}))"
+    return Task.from_formula(formula, propositions=ATTRIBUTES)
+
+
+def mission_tasks(missions: Iterable[str]) -> TaskBatch:
+    """Some of the 162 missions, as tasks over the attributes."""
+    meanings = (MEANINGS[MISSIONS[mission_number(mission)]] for mission in missions)
+    return TaskBatch.of(map(pick_up_task, meanings))
+
+
+@lru_cache(maxsize=1024)
+def goal_mask(task: Goal) -> tuple[bool, ...]:
+    """For each of the 18 goals, whether picking it up achieves a task."""
+    return tuple(task.advance(set(goal)).achieved for goal in GOALS)
 
 
 def mission_number(mission: str) -> int:

@@ -8,14 +8,17 @@ from gymnasium import spaces
 from minigrid.core.mission import MissionSpace
 from minigrid.core.roomgrid import RoomGrid
 
-from radzoo.envs.babyai.missions import GOALS, MISSIONS, PAYS, mission_number
+from radzoo.envs.babyai.missions import GOAL_MASKS, GOALS, MISSIONS, mission_number
 from radzoo.envs.babyai.rooms import GOAL_REWARD, MAX_STEPS, NO_GOAL, STEP_REWARD, Flags, lay_out
 from radzoo.envs.babyai.tiles import (
     FIRST_ARROW,
     FIRST_GOAL,
+    FLOOR,
     IMAGE_SHAPE,
     SIDE,
     TILE_PIXELS,
+    WALL,
+    Tiles,
     world_object,
 )
 
@@ -72,10 +75,10 @@ class PickupEnv(RoomGrid):
             raise ValueError(f"unknown option {unknown.pop()!r}: give 'mission' or 'pays'")
         self._asked: tuple[str, Flags] | None = None
         if "pays" in options:
-            pays = np.array(options["pays"], bool)
-            if pays.shape != (len(GOALS),) or not pays.any():
+            mask = np.array(options["pays"], bool)
+            if mask.shape != (len(GOALS),) or not mask.any():
                 raise ValueError(f"an object must fit: 'pays' is {len(GOALS)} flags, not all false")
-            self._asked = str(options.get("mission", "")), pays
+            self._asked = str(options.get("mission", "")), mask
         elif "mission" in options:
             self._asked = _standard(mission_number(options["mission"]))
         return super().reset(seed=seed)
@@ -85,8 +88,9 @@ class PickupEnv(RoomGrid):
         observation, _, _, out_of_time, _ = super().step(action)
         held = self.carrying
         goal = NO_GOAL if held is None else GOALS.index((held.color, held.type))
-        paid = held is not None and bool(self._pays[goal])
-        reward, info = GOAL_REWARD if paid else STEP_REWARD, {"goal": goal, "is_success": paid}
+        right = held is not None and bool(self._goal_mask[goal])
+        reward = GOAL_REWARD if right else STEP_REWARD
+        info = {"goal": goal, "is_success": right}
         return observation, reward, held is not None, out_of_time and held is None, info
 
     def gen_obs(self) -> dict[str, Any]:
@@ -97,15 +101,34 @@ class PickupEnv(RoomGrid):
 
     def _gen_grid(self, width: int, height: int) -> None:
         super()._gen_grid(width, height)
-        self.mission, self._pays = self._asked or _standard(self.np_random.choice(self._choices))
-        self.layout = lay_out(self._pays[None], self.np_random)[0]
-        for cell, tile in enumerate(self.layout.tolist()):
+        self.mission, self._goal_mask = self._asked or _standard(
+            self.np_random.choice(self._choices)
+        )
+        self.arrange(lay_out(self._goal_mask[None], self.np_random)[0])
+
+    @property
+    def tiles(self) -> Tiles:
+        """The room as it is now, as `radzoo.envs.babyai.tiles` numbers it."""
+        tiles = np.array([_tile_of(thing) for thing in self.grid.grid], np.uint8)
+        x, y = self.agent_pos
+        tiles[y * SIDE + x] = FIRST_ARROW + self.agent_dir
+        return tiles
+
+    def arrange(self, tiles: Tiles) -> None:
+        """Puts the agent and the objects where these tiles have them, and nothing else."""
+        self.layout = tiles
+        objects = self.get_room(0, 0).objs
+        objects.clear()
+        for cell, tile in enumerate(tiles.tolist()):
             y, x = divmod(cell, SIDE)
+            if tile != WALL:
+                self.grid.set(x, y, None)
             if tile >= FIRST_ARROW:
-                self.agent_pos, self.agent_dir = (x, y), tile - FIRST_ARROW
+                self.agent_pos = (x, y)
+                self.agent_dir = tile - FIRST_ARROW
             elif tile >= FIRST_GOAL:
-                self.put_obj(thing := world_object(tile - FIRST_GOAL), x, y)
-                self.get_room(0, 0).objs.append(thing)
+                objects.append(world_object(tile - FIRST_GOAL))
+                self.put_obj(objects[-1], x, y)
 
 
 class _Missions(MissionSpace):
@@ -117,8 +140,14 @@ class _Missions(MissionSpace):
         return isinstance(x, str) and x in MISSIONS
 
 
+def _tile_of(thing: Any) -> int:
+    if thing is None:
+        return FLOOR
+    return WALL if thing.type == "wall" else FIRST_GOAL + GOALS.index((thing.color, thing.type))
+
+
 def _standard(number: int) -> tuple[str, Flags]:
-    return MISSIONS[number], PAYS[number]
+    return MISSIONS[number], GOAL_MASKS[number]
 
 
 def _as_it_is(mission: str) -> str:

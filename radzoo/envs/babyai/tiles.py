@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from rich.text import Text
 
 from radzoo.envs.babyai.missions import GOALS
 
@@ -17,6 +18,7 @@ FIRST_ARROW = FIRST_GOAL + len(GOALS)
 """The agent facing right; down, left and up follow, as minigrid numbers directions."""
 AHEAD = np.array([1, SIDE, -1, -SIDE])
 """For each direction, how far on the cell in front is."""
+_STYLES = {"purple": "magenta", "grey": "bright_black"}
 
 
 def world_object(goal: int) -> Any:
@@ -43,3 +45,23 @@ def draw(tiles: Tiles, pixels: int = TILE_PIXELS) -> NDArray[np.uint8]:
     """Rooms `[B, 49]` as RGB pictures."""
     blocks = atlas(pixels)[tiles.reshape(-1, SIDE, SIDE)]
     return blocks.swapaxes(2, 3).reshape(-1, SIDE * pixels, SIDE * pixels, 3)
+
+
+def draw_text(room: Tiles) -> Text:
+    """One room for a terminal, with its objects numbered and listed beside it."""
+    marks = []
+    legend = [Text()]
+    for tile in room.tolist():
+        if tile >= FIRST_ARROW:
+            marks.append(Text(">v<^"[tile - FIRST_ARROW], "bold reverse"))
+        elif tile >= FIRST_GOAL:
+            colour, kind = GOALS[tile - FIRST_GOAL]
+            marks.append(Text(str(len(legend)), _STYLES.get(colour, colour)))
+            legend.append(Text(f"   {len(legend)} {colour} {kind}", marks[-1].style))
+        else:
+            marks.append(Text("#" if tile == WALL else ".", "dim"))
+    text = Text()
+    for row in range(SIDE):
+        text.append(Text(" ").join(marks[row * SIDE : (row + 1) * SIDE]))
+        text.append(legend[row] if row < len(legend) else "").append("\n")
+    return text
