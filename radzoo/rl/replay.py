@@ -107,7 +107,7 @@ def _steps_after(task: Goal, name: str | None) -> float:
     after = task.advance(name)
     if not isinstance(task, Compound):
         machine = task.machine
-        if machine._gains(*machine.step(0, [] if name is None else [task.alphabet.index(name)])):
+        if machine.gains(*machine.step(0, [] if name is None else [task.alphabet.index(name)])):
             return 0
     return _steps_left(after) if _steps_left(after) >= 0 else np.inf
 

@@ -202,9 +202,12 @@ class Diagrams:
             cases[variable] = self.when_all_false(high)
         return cases, diagram
 
-    def cubes(self, condition: int) -> list[Cube]:
-        """A condition as a disjunction with no spare cube or literal (Minato and Morreale)."""
-        return self._cover(condition, condition, {})[0]
+    def cubes(self, condition: int, most: int | None = None) -> list[Cube]:
+        """A condition as a disjunction with no spare cube or literal (Minato and Morreale).
+
+        The cubes may also cover any steps of `most`, a wider condition, where that shortens them.
+        """
+        return self._cover(condition, condition if most is None else most, {})[0]
 
     def _cover(
         self, least: int, most: int, done: dict[tuple[int, int], tuple[list[Cube], int]]

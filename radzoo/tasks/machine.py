@@ -162,7 +162,7 @@ class Machine:
         """For each state, the fewest steps to the goal, an accepting visit or a reward; or -1."""
         goal = self.n_states
         links = [
-            (state, goal if self._gains(target, output) else target)
+            (state, goal if self.gains(target, output) else target)
             for state, exits in enumerate(self.exits)
             for target, output in exits
         ]
@@ -237,7 +237,8 @@ class Machine:
     ) -> Machine:
         return self.pack(self.kind, names, self.exclusive, diagrams, roots, self.verdicts, [start])
 
-    def _gains(self, target: int, output: Any) -> bool:
+    def gains(self, target: int, output: Any) -> bool:
+        """Whether an edge achieves the task, makes an accepting visit or pays a reward."""
         if self.kind == Kind.REWARDS and (isinstance(output, ComputedReward) or output > 0):
             return True
         return self.verdicts[target] > 0 or (self.kind == Kind.ENDLESS and output % 2 == 0)
