@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from tensordict import TensorDict
-from torchrl.data import LazyTensorStorage, ReplayBuffer
+from torchrl.data import ReplayBuffer, TensorStorage
 
 from radzoo.envs.babyai.tiles import SIDE
 
@@ -22,7 +22,10 @@ TRANSITION = np.dtype([
 
 def make_buffer(capacity: int, generator: torch.Generator) -> ReplayBuffer:
     """Returns a buffer of the latest transitions, which it samples uniformly."""
-    return ReplayBuffer(storage=LazyTensorStorage(capacity), generator=generator)
+    slots = transitions(np.zeros(capacity, TRANSITION))
+    buffer = ReplayBuffer(storage=TensorStorage(slots), generator=generator)
+    buffer.empty()
+    return buffer
 
 
 def transitions(columns: Any) -> TensorDict:

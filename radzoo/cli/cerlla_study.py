@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from radzoo.cli.cerlla import REASONING_HELP
 from radzoo.extras import require
 
 
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--episodes", type=int, default=3240, metavar="N", help="episodes behind each final score")
     add("--chat", metavar="MODEL", help="also run the published loop with this chat model")
     add("--server", metavar="URL", help="an OpenAI-compatible server that runs the chat model")
+    add("--reasoning-tokens", type=int, default=0, metavar="N", help=REASONING_HELP)
     add("--embedder", metavar="MODEL", help="for the second baseline (default: all-mpnet-base-v2)")
     add("--workers", type=int, default=2, metavar="N", help="runs at a time (default: 2)")
 
@@ -37,26 +39,14 @@ def run(args: argparse.Namespace) -> None:
     """Does the runs that are still to do, then writes the report."""
     require("matplotlib", "study")
 
-    from rich.console import Console
-    from rich.progress import track
-
     from radzoo.modules.base import require_positive
-    from radzoo.study.cerlla.plan import Plan
-    from radzoo.study.cerlla.report import write_report
-    from radzoo.study.runner import carry_out
+    from radzoo.study.cerlla.study import CerllaStudy
+    from radzoo.study.runner import run_study
 
     sizes = ("seeds", "splits", "total_steps", "threshold_steps", "episodes")
-    require_positive(**{name: getattr(args, name) for name in (*sizes, "workers")})
-    if args.server and not args.chat:
-        raise ValueError("--server needs --chat, the server's name for the model")
-    settings = {name: getattr(args, name) for name in (*sizes, "chat", "server", "embedder")}
-    plan, done = Plan(args.out.expanduser().resolve(), **settings), []
-    console = Console(stderr=True, markup=False, highlight=False)
-    for stage, experiments in plan.stages():
-        waiting = [experiment for experiment in experiments if not experiment.finished]
-        finishing = carry_out(waiting, args.workers)
-        for experiment in track(finishing, stage, len(waiting), console=console, transient=True):
-            console.print(f"Finished {experiment.folder.name}")
-        done += experiments
-    write_report(done, plan.out)
-    console.print(f"Wrote {args.out / 'report.md'}")
+    require_positive(**{name: getattr(args, name) for name in sizes})
+    if (args.server or args.reasoning_tokens) and not args.chat:
+        raise ValueError("--server and --reasoning-tokens need --chat, the model's name")
+    models = ("chat", "server", "reasoning_tokens", "embedder")
+    settings = {name: getattr(args, name) for name in (*sizes, *models)}
+    run_study(CerllaStudy(args.out.expanduser().resolve(), **settings), args.workers)

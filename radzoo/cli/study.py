@@ -1,11 +1,10 @@
 """`radzoo study`."""
 
 import argparse
-import os
 from pathlib import Path
 
 from radzoo.extras import require
-from radzoo.study.plan import plan
+from radzoo.study.rad.plan import plan
 
 SMALL_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -34,14 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Does the runs that are still to do, then writes the report."""
-    runs = plan(args.seeds, args.total_steps, args.episodes)
+    if min(args.seeds, args.total_steps, args.episodes) < 1:
+        raise ValueError("the numbers of seeds, steps and episodes must be at least 1")
+    runs = plan(args.seeds)
     if args.list:
         print(*(f"{index} {run.name}" for index, run in enumerate(runs)), sep="\n")
         return
     if args.data and args.embedder:
         raise ValueError("--embedder is for our own sets: the paper's bring their vectors")
-    if args.workers is not None and args.workers < 1:
-        raise ValueError("--workers must be at least 1")
     if args.index:
         if not all(0 <= index < len(runs) for index in args.index):
             raise ValueError(f"--index must be between 0 and {len(runs) - 1}")
@@ -49,25 +48,12 @@ def run(args: argparse.Namespace) -> None:
     for package in ("matplotlib", "sklearn"):
         require(package, "study")
 
-    from rich.console import Console
-    from rich.progress import track
+    from radzoo.study.rad.data import StudyData
+    from radzoo.study.rad.study import RadStudy
+    from radzoo.study.runner import run_study
 
-    from radzoo.study.data import StudyData
-    from radzoo.study.report import write_report
-    from radzoo.study.runner import Job, carry_out
-
-    out, console = args.out.resolve(), Console(stderr=True, markup=False, highlight=False)
-    data = StudyData(
-        out / "data", args.data, args.embedder or SMALL_EMBEDDER, args.sentence_embedder
-    )
-    with console.status("Preparing the vectors"):
-        jobs = [Job(run, data, out) for run in runs]
-    waiting = [job for job in jobs if not job.finished]
-    console.print(f"{len(jobs) - len(waiting)} of {len(jobs)} runs are done already")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    finishing = carry_out(waiting, args.workers or cores or 1)
-    for job in track(finishing, "Training", len(waiting), console=console, transient=True):
-        console.print(f"Finished {job.run.name}")
-    if not args.index:
-        write_report(jobs, data, out)
-        console.print(f"Wrote {args.out / 'report.md'}")
+    out = args.out.expanduser().resolve()
+    embedder = args.embedder or SMALL_EMBEDDER
+    data = StudyData(out / "data", args.data, embedder, args.sentence_embedder)
+    study = RadStudy(out, data, runs, args.total_steps, args.episodes)
+    run_study(study, args.workers, report=not args.index)

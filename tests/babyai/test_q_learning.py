@@ -54,7 +54,7 @@ def test_the_study_runs_every_agent_and_gives_baselines_the_parsers_steps_too(
     radzoo_cli, tiny_embedder, monkeypatch
 ):
     pytest.importorskip("matplotlib")
-    from radzoo.study.cerlla import experiment, plan
+    from radzoo.study.cerlla import runs as agents
 
     def in_this_process(runs, workers):
         for run in runs:
@@ -65,8 +65,8 @@ def test_the_study_runs_every_agent_and_gives_baselines_the_parsers_steps_too(
             yield run
 
     monkeypatch.setattr("radzoo.study.runner.carry_out", in_this_process)
-    monkeypatch.setattr(experiment, "_CURVE_EPISODES", 4)
-    monkeypatch.setattr(plan, "_ROUNDING", 32)
+    monkeypatch.setattr(agents, "_CURVE_EPISODES", 4)
+    monkeypatch.setattr("radzoo.study.cerlla.study._ROUNDING", 32)
     options = ["--seeds=1", "--splits=1", "--total-steps=64", "--episodes=4", "--out=study"]
     radzoo_cli("cerlla-study", *options, "--embedder", tiny_embedder)
     with Path("study/results.csv").open() as file:
@@ -75,7 +75,7 @@ def test_the_study_runs_every_agent_and_gives_baselines_the_parsers_steps_too(
     for row in rows:
         steps = int(row["pretraining_steps"]) + int(row["steps"])
         spent[row["agent"]] = max(spent[row["agent"]], steps)
-    assert spent[plan.ORACLE] < spent[plan.OURS] <= spent[plan.GRU] == spent[plan.SENTENCE]
+    assert spent[agents.ORACLE] < spent[agents.OURS] <= spent[agents.GRU] == spent[agents.SENTENCE]
     assert len(list(Path("study").glob("*.png"))) == 3
     report, runs = Path("study/report.md").read_text(), sorted(Path("study").rglob("*.ckpt"))
     radzoo_cli("cerlla-study", *options, "--embedder", tiny_embedder)

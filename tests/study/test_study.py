@@ -5,13 +5,14 @@ import pytest
 from PIL import Image
 
 from radzoo.modules.callbacks import KeepLatest
-from radzoo.study.data import StudyData
-from radzoo.study.plan import TABLE_1, Condition, Run, plan
-from radzoo.study.runner import Job
+from radzoo.study.rad.data import StudyData
+from radzoo.study.rad.plan import TABLE_1, Condition, Replicate, plan
+from radzoo.study.rad.runs import HeadRun
+from radzoo.study.report import mean_and_interval, mean_and_range
 
 
 def test_the_plan_has_thirty_runs_for_table_1_and_three_seeds_for_each_control():
-    runs = plan(5, 10**6, 1000)
+    runs = plan(5)
     assert [run.condition in TABLE_1 for run in runs] == [True] * 30 + [False] * 33
     assert len({run.name for run in runs}) == len(runs)
 
@@ -43,13 +44,15 @@ def data(tmp_path):
 
 def test_a_changed_setting_never_reuses_a_result(data, tmp_path):
     settings = [(0, 4096, 20), (1, 4096, 20), (0, 8192, 20), (0, 4096, 30)]
-    folders = {Job(Run(Condition("rad"), *numbers), data, tmp_path).folder for numbers in settings}
-    assert len(folders) == len(settings)
+    runs = [
+        HeadRun(tmp_path, data, Replicate(Condition("rad"), s), *sizes) for s, *sizes in settings
+    ]
+    assert len({run.folder for run in runs}) == len(settings)
 
 
 def test_an_interrupted_run_ends_as_an_uninterrupted_one(data, tmp_path, monkeypatch):
     whole, broken = (
-        Job(Run(Condition("random"), 0, 6144, 20), data, tmp_path / name) for name in "ab"
+        HeadRun(tmp_path / name, data, Replicate(Condition("random"), 0), 6144, 20) for name in "ab"
     )
     whole.carry_out()
     with monkeypatch.context() as patch:
@@ -58,4 +61,11 @@ def test_an_interrupted_run_ends_as_an_uninterrupted_one(data, tmp_path, monkeyp
             broken.carry_out()
     assert not broken.finished
     broken.carry_out()
-    assert broken.result() | {"seconds": 0} == whole.result() | {"seconds": 0}
+    assert broken.result | {"seconds": 0} == whole.result | {"seconds": 0}
+
+
+def test_summaries_over_seeds():
+    # Student's t for two degrees of freedom is 4.303, and the standard error is 0.1 / sqrt(3).
+    assert mean_and_interval([0.4, 0.5, 0.6]) == "0.500 ± 0.248"
+    assert mean_and_interval([0.4], "+") == "+0.400"
+    assert mean_and_range([0.2, 0.6]) == "0.400 (0.200 to 0.600)"

@@ -21,7 +21,7 @@ def prepare_arguments(arguments: list[str]) -> list[str]:
     for word in words:
         option, joined, value = word.partition("=")
         if option in ("--config", "-c"):
-            configs += ["--config", _config_path(value if joined else next(words, ""))]
+            configs += ["--config", str(find_config(value if joined else next(words, "")))]
         elif option.startswith("--") and option[2:] in SECTIONS:
             section = value if joined else next(words, "")
             if is_config_file(section, Path()):
@@ -36,6 +36,16 @@ def prepare_arguments(arguments: list[str]) -> list[str]:
     if not configs and not any(word.startswith(("--model", "--help", "-h")) for word in others):
         raise ValueError(f"give --config with a file, or one of {', '.join(_bundled())}")
     return configs + others
+
+
+def find_config(name: str) -> Path:
+    """Returns a config file, or the bundled config of that name."""
+    if (path := Path(name).expanduser()).is_file():
+        read_config(path)  # jsonargparse would bury the message of a fault
+        return path
+    if name not in _bundled():
+        raise ValueError(f"--config {name!r} is no file, and not one of {', '.join(_bundled())}")
+    return _bundled()[name]
 
 
 def innermost_cause(message: str) -> str:
@@ -62,14 +72,5 @@ def place_of(cause: str, arguments: list[str]) -> str:
     return ""
 
 
-def _bundled() -> dict[str, str]:
-    return {path.stem: str(path) for path in sorted(CONFIGS.glob("*.yaml"))}
-
-
-def _config_path(name: str) -> str:
-    if (path := Path(name).expanduser()).is_file():
-        read_config(path)  # jsonargparse would bury the message of a fault
-        return str(path)
-    if name not in _bundled():
-        raise ValueError(f"--config {name!r} is no file, and not one of {', '.join(_bundled())}")
-    return _bundled()[name]
+def _bundled() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(CONFIGS.glob("*.yaml"))}

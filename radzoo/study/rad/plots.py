@@ -1,21 +1,19 @@
-"""The study's PNG figures."""
-
-from pathlib import Path
+"""The study's plots."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from radzoo.study.data import HELD_OUT
-from radzoo.study.latent import Space
-from radzoo.study.plan import CONTROLS, LARGE, NEW_MAPS, PAPER_HEADS, SMALL, Condition
-from radzoo.study.results import Results
-from radzoo.study.runner import TRAINING_SET
-from radzoo.study.style import BLUE, GREEN, GREY, ORANGE, PINK, save, tidy
+from radzoo.study.plots import BLUE, GREEN, GREY, ORANGE, PINK, draw_band, plain, tidy, with_legend
+from radzoo.study.rad.data import HELD_OUT
+from radzoo.study.rad.latent import Space
+from radzoo.study.rad.plan import CONTROLS, LARGE, NEW_MAPS, PAPER_HEADS, SMALL, Condition
+from radzoo.study.rad.results import Results
+from radzoo.study.rad.runs import TRAINING_SET
 
 _HEAD_COLOURS = {"rad": BLUE, "text": ORANGE, "both": GREEN, "whitened": PINK}
 
 
-def draw_latent_spaces(spaces: list[Space], path: Path) -> None:
+def draw_latent_spaces(spaces: list[Space]) -> Figure:
     """Figure 3: t-SNE projections above heat maps on one scale."""
     figure = Figure((3.4 * len(spaces) + 0.8, 6.8), layout="constrained")
     top, bottom = figure.subplots(2, len(spaces))
@@ -54,10 +52,10 @@ def draw_latent_spaces(spaces: list[Space], path: Path) -> None:
         anchor=(0, 0.02),
         panchor=False,
     )
-    save(figure, path)
+    return figure
 
 
-def draw_curves(results: Results, path: Path) -> None:
+def draw_curves(results: Results) -> Figure:
     """Figure 4, and the same heads on new maps. Bands span the seeds."""
     figure = Figure((11, 3.6), layout="constrained")
     panels = {
@@ -69,51 +67,35 @@ def draw_curves(results: Results, path: Path) -> None:
     for axes, (title, conditions) in zip(all_axes, panels.items(), strict=True):
         for condition in conditions:
             steps, curves = results.curves(condition)
-            colour, thousands = _HEAD_COLOURS[condition.head], steps / 1000
-            axes.fill_between(
-                thousands, curves.min(0), curves.max(0), color=colour, alpha=0.18, lw=0
-            )
+            colour = _HEAD_COLOURS[condition.head]
             dashes = "--" if condition.head == "both" else "-"
-            axes.plot(
-                thousands,
-                curves.mean(0),
-                dashes,
-                color=colour,
-                lw=1.3,
-                label=_plain(results.label(condition)),
-            )
-        axes.set(title=title, xlabel="Environment steps (thousands)", xlim=(0, thousands[-1]))
+            draw_band(axes, steps, curves, results.label(condition), colour, dashes)
+        axes.set(title=title, xlabel="Environment steps (thousands)", xlim=(0, steps[-1] / 1000))
         tidy(axes)
     all_axes[0].set(ylabel="Success in training", ylim=(None, 1.02))
-    handles = all_axes[1].get_legend_handles_labels()
-    figure.legend(*handles, loc="outside lower center", ncols=4, frameon=False)
-    save(figure, path)
+    return with_legend(figure, panel=1)
 
 
-def draw_controls(results: Results, path: Path) -> None:
+def draw_controls(results: Results) -> Figure:
     """Every head on RA-400: a bar for the mean, and a dot for each seed."""
     conditions = [Condition(head) for head in PAPER_HEADS] + CONTROLS
     conditions.sort(key=lambda condition: results.held_out(condition).mean())
     figure = Figure((9, 4.4), layout="constrained")
     panels = {
-        "Training set": lambda condition: results.scores(condition, TRAINING_SET),
+        "Training set": lambda condition: results.metric(condition, TRAINING_SET),
         "Held-out sets (mean of three)": results.held_out,
     }
-    for axes, (title, scores) in zip(
+    for axes, (title, success) in zip(
         figure.subplots(1, 2, sharey=True), panels.items(), strict=True
     ):
         for place, condition in enumerate(conditions):
-            seeds = scores(condition)
+            seeds = success(condition)
             axes.barh(
                 place, seeds.mean(), 0.7, color=_HEAD_COLOURS.get(condition.head, GREY), alpha=0.6
             )
             axes.plot(seeds, [place] * len(seeds), "k.", ms=4)
             axes.text(0.015, place, f"{seeds.mean():.3f}", va="center", fontsize=9)
         axes.set(title=title, xlabel="Success", xlim=(0, 1.02))
-        axes.set_yticks(range(len(conditions)), [_plain(results.label(c)) for c in conditions])
+        axes.set_yticks(range(len(conditions)), [plain(results.label(c)) for c in conditions])
         tidy(axes, grid="x")
-    save(figure, path)
-
-
-def _plain(text: str) -> str:
-    return text.replace("$", r"\$")
+    return figure

@@ -10,14 +10,15 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from radzoo.language.cache import digest
-from radzoo.language.embedders import DEFAULT_EMBEDDER, make_embedder
-from radzoo.study.plan import LARGE, SMALL
+from radzoo.language.embedders import PAPER_EMBEDDER, make_embedder
+from radzoo.study.rad.plan import LARGE, SMALL
 from radzoo.tasks import Row, Task, TaskSet
 from radzoo.tasks.pair_sets import pair_set
 from radzoo.zoo.cards import Card
 from radzoo.zoo.loading import encoder, load
 
-ENCODER, FORMALIZER = "rad-encoder-v1", "formalizer-v1"
+ENCODER = "rad-encoder-v1"
+FORMALIZER = "formalizer-v1"
 HELD_OUT = ("Reach", "ReachAvoid", "RAD")
 _PAPER_FILES = {
     LARGE: "reach-avoid-400.jsonl",
@@ -82,8 +83,11 @@ class StudyData:
             if not paths["all"].exists():
                 rows = [row for tasks in self.sets.values() for row in tasks]
                 vectors = [None] * len(rows) if kind is None else self.vectors(kind, rows)
+                # The name tells a text head that the held-out sets' vectors are of its own kind.
+                extras = {} if kind is None else {"embedder": folder.name}
                 made = {
-                    id(r): Row(r.task, r.instruction, v) for r, v in zip(rows, vectors, strict=True)
+                    id(row): Row(row.task, row.instruction, vector, extras)
+                    for row, vector in zip(rows, vectors, strict=True)
                 }
                 for name, tasks in self.sets.items():
                     TaskSet([made[id(row)] for row in tasks]).write(paths[name])
@@ -93,7 +97,8 @@ class StudyData:
     @torch.no_grad()
     def vectors(self, kind: str, rows: list[Row]) -> NDArray[np.float32]:
         """One kind of vector for each row."""
-        tasks, texts = [row.task for row in rows], [row.instruction or "" for row in rows]
+        tasks = [row.task for row in rows]
+        texts = [row.instruction or "" for row in rows]
         match kind:
             case "text" if self.paper_data:
                 return np.array([row.embedding for row in rows])
@@ -127,7 +132,7 @@ class StudyData:
     def _source(self, kind: str | None) -> str:
         """What, beside the rows, decides the vectors of a kind."""
         if kind == "text":
-            return DEFAULT_EMBEDDER if self.paper_data else self.embedder
+            return PAPER_EMBEDDER if self.paper_data else self.embedder
         if kind in ("sentence", "sentence-cut"):
             return self.sentence_embedder
         names = {"untrained": [ENCODER], "formalizer": [ENCODER, FORMALIZER]}.get(kind or "", [])

@@ -9,8 +9,8 @@ from sklearn.manifold import TSNE
 from radzoo.nn import TextHead
 from radzoo.nn.task_encoder import unit_distance
 from radzoo.rl.audit import audit
-from radzoo.study.data import HELD_OUT, StudyData
-from radzoo.study.plan import LARGE
+from radzoo.study.rad.data import HELD_OUT, StudyData
+from radzoo.study.rad.plan import LARGE
 from radzoo.tasks import Row, TaskSet
 
 PER_CLASS = 100
@@ -25,25 +25,27 @@ class Space:
         classes: Each task's index in `HELD_OUT`.
         distances: Equation 4 between every two tasks.
         points: Their t-SNE projection.
-        numbers: The summary that the report prints.
+        metrics: The summary that the report prints.
     """
 
     label: str
     classes: np.ndarray
     distances: np.ndarray
     points: np.ndarray
-    numbers: dict[str, float | None]
+    metrics: dict[str, float | None]
 
 
 def latent_spaces(data: StudyData) -> list[Space]:
     """RAD, text and whitened text vectors of up to 100 tasks from each class."""
-    rng, sampled = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    sampled = []
     for name in HELD_OUT:
         rows = data.sets[LARGE if name == "ReachAvoid" else name].rows
         sampled.append([rows[i] for i in rng.permutation(len(rows))[:PER_CLASS]])
     classes = np.repeat(np.arange(len(sampled)), [len(rows) for rows in sampled])
     rows = [row for part in sampled for row in part]
-    text, training = data.vectors("text", rows), TaskSet.read(data.files("text")[LARGE])
+    text = data.vectors("text", rows)
+    training = TaskSet.read(data.files("text")[LARGE])
     head = TextHead(dim=text.shape[1])
     head.study(training, training=True)
     vectors = {
@@ -56,7 +58,8 @@ def latent_spaces(data: StudyData) -> list[Space]:
 
 def _space(label: str, rows: list[Row], classes: np.ndarray, vectors: torch.Tensor) -> Space:
     distances = unit_distance(vectors[:, None], vectors[None]).numpy()
-    apart, same_class = ~np.eye(len(rows), dtype=bool), classes[:, None] == classes
+    apart = ~np.eye(len(rows), dtype=bool)
+    same_class = classes[:, None] == classes
     by_task = {row.task: vector for row, vector in zip(rows, vectors, strict=True)}
     report = audit(
         lambda tasks: torch.stack([by_task[t] for t in tasks]),
@@ -64,7 +67,7 @@ def _space(label: str, rows: list[Row], classes: np.ndarray, vectors: torch.Tens
         stages=0,
         pairs=5000,
     )
-    numbers = {
+    metrics = {
         "Mean distance": distances[apart].mean(),
         "Contrast (standard deviation)": distances[apart].std(),
         "Between / within classes": distances[~same_class].mean()
@@ -75,4 +78,4 @@ def _space(label: str, rows: list[Row], classes: np.ndarray, vectors: torch.Tens
     tsne = TSNE(
         perplexity=min(30, len(rows) // 3), metric="precomputed", init="random", random_state=0
     )
-    return Space(label, classes, distances, tsne.fit_transform(distances), numbers)
+    return Space(label, classes, distances, tsne.fit_transform(distances), metrics)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 CONTROL_SEEDS = 3
-SMALL, LARGE = "RA-100", "RA-400"
+SMALL = "RA-100"
+LARGE = "RA-400"
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,11 @@ NEW_MAPS = [Condition(head, new_maps=True) for head in PAPER_HEADS]
 
 
 @dataclass(frozen=True)
-class Run:
-    """One training run, and the episodes that score it."""
+class Replicate:
+    """A condition with one of its seeds."""
 
     condition: Condition
     seed: int
-    total_steps: int
-    episodes: int
 
     @property
     def name(self) -> str:
@@ -69,13 +68,11 @@ class Run:
         return f"{self.condition.train}_{self.condition.head}_{maps}_seed-{self.seed}"
 
 
-def plan(seeds: int, total_steps: int, episodes: int) -> list[Run]:
+def plan(seeds: int) -> list[Replicate]:
     """Every run, Table 1's first. A run's place here is its index in a job array."""
-    if min(seeds, total_steps, episodes) < 1:
-        raise ValueError("the numbers of seeds, steps and episodes must be at least 1")
     groups = ((TABLE_1, seeds), (NEW_MAPS + CONTROLS, min(seeds, CONTROL_SEEDS)))
     return [
-        Run(condition, seed, total_steps, episodes)
+        Replicate(condition, seed)
         for conditions, count in groups
         for condition in conditions
         for seed in range(count)

@@ -1,0 +1,1 @@
+"""The study of RAD embeddings against language embeddings, with its controls."""
