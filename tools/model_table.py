@@ -2,21 +2,26 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from radzoo.storage import atomically, read_text
 from radzoo.zoo.cards import Card, list_models
 
 README = Path(__file__).parents[1] / "README.md"
 TABLE = re.compile(r"(<!-- Written from the cards.*?-->\n).*?(<!-- End of the table)", re.DOTALL)
-# A card is shown by its first figure on one of these, or else by its first of all.
+# A card is shown by its first evaluation on one of these, or else by its first of all.
 NAMED_TASKS = {
     "missions": "all 162 missions",
     "rad": "sampled RAD tasks",
     "paper:rad-102.jsonl": "the paper's RAD-102",
     "paper:plain": "the paper's plain instructions",
 }
-SCORES = {"success": "success", "accuracy": "read exactly", "collisions": "collisions"}
+SCORES = {
+    "return": "return",
+    "success": "success",
+    "visits": "accepting visits",
+    "accuracy": "read exactly",
+    "collisions": "collisions",
+}
 
 
 def with_table(readme: str) -> str:
@@ -24,7 +29,7 @@ def with_table(readme: str) -> str:
     lines = ["| Name | What it is | Parameters | From its card |", "|---|---|---|---|"]
     for name in list_models():
         card = Card.read(name)
-        cells = f"`{name}`", card.summary.rstrip("."), f"{card.parameters:,}", _figure(card.figures)
+        cells = f"`{name}`", card.summary.rstrip("."), f"{card.parameters:,}", _headline(card)
         lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
     table = "\n".join(lines)
     text, count = TABLE.subn(lambda found: f"{found[1]}\n{table}\n\n{found[2]}", readme)
@@ -33,14 +38,16 @@ def with_table(readme: str) -> str:
     return text
 
 
-def _figure(figures: list[dict[str, Any]]) -> str:
-    measured = [figure for figure in figures if "results" in figure]
+def _headline(card: Card) -> str:
+    measured = [evaluation for evaluation in card.figures if "results" in evaluation]
     if not measured:
         return "Not measured"
-    figure = min(measured, key=lambda figure: figure["tasks"] not in NAMED_TASKS)
-    tasks = NAMED_TASKS.get(figure["tasks"], f"`{figure['tasks'].removeprefix('formula:')}`")
-    score = next(name for name in SCORES if name in figure["results"])
-    return f"{figure['results'][score]:.3f} {SCORES[score]} on {tasks}".removeprefix("0")
+    evaluation = min(measured, key=lambda evaluation: evaluation["tasks"] not in NAMED_TASKS)
+    tasks = NAMED_TASKS.get(
+        evaluation["tasks"], f"`{evaluation['tasks'].removeprefix('formula:')}`"
+    )
+    score = next(name for name in SCORES if name in evaluation["results"])
+    return f"{evaluation['results'][score]:.3f} {SCORES[score]} on {tasks}".removeprefix("0")
 
 
 if __name__ == "__main__":

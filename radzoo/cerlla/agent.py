@@ -32,7 +32,9 @@ class Cerlla(Composer):
         super().__init__()
         if sorted(order) != list(range(len(values.symbols))):
             raise ValueError(f"order must hold each of 0 to {len(values.symbols) - 1} once")
-        self.values, self.order, self.symbols = values, order, symbol_names(len(order))
+        self.values = values
+        self.order = order
+        self.symbols = symbol_names(len(order))
         self.study({m: Expression.parse(text, self.symbols) for m, text in dict(examples).items()})
 
     def study(self, examples: Mapping[str, Expression]) -> None:

@@ -1,4 +1,7 @@
-"""Boolean composition of world value functions (Nangue Tasse, James and Rosman, 2020)."""
+"""Boolean composition of world value functions.
+
+See "A Boolean Task Algebra for Reinforcement Learning" (Nangue Tasse, James and Rosman, 2020).
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -24,8 +27,8 @@ def compose(
     Args:
         expression: What to compose.
         skill: Gives each symbol's values, `[..., goals, actions]`.
-        q_max: The values of the task in which every goal pays.
-        q_min: The values of the task in which none does.
+        q_max: The values of the task in which every goal is rewarded.
+        q_min: The values of the task in which none is.
     """
     algebra = Algebra(torch.minimum, torch.maximum, lambda q: q_max + q_min - q)
     return expression.evaluate(skill, algebra)
@@ -56,7 +59,8 @@ class Composer(MissionAgent):
 
     def action_values(self, pictures: Pictures, readings: Sequence[Expression]) -> Tensor:
         """Each action's value towards the best goal."""
-        bounds, groups = self.bounds(pictures), defaultdict(list)
+        bounds = self.bounds(pictures)
+        groups = defaultdict(list)
         for row, expression in enumerate(readings):
             groups[expression].append(row)
         values = torch.empty_like(bounds[0])

@@ -35,7 +35,8 @@ def load_missions(source: str) -> list[str]:
     if source == "missions":
         return list(MISSIONS)
     if split := re.fullmatch(r"missions/(train|held-out)-(\d+)", source):
-        return split_missions(int(split[2]))[split[1] == "held-out"]
+        train, held_out = split_missions(int(split[2]))
+        return train if split[1] == "train" else held_out
     if not Path(source).is_file():
         raise ValueError(
             f"{source!r} is no file of missions, and not missions, missions/train-N or "

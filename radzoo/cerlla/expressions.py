@@ -12,8 +12,11 @@ from lark import Lark, LarkError, Token, Tree
 
 Value = TypeVar("Value")
 
-AND, OR, NOT = "&", "|", "~"
-MAX_CHARACTERS, MAX_DEPTH = 2_000, 50
+AND = "&"
+OR = "|"
+NOT = "~"
+MAX_CHARACTERS = 2_000
+MAX_DEPTH = 50
 
 _GRAMMAR = r"""
 ?any: all (_OR all)*

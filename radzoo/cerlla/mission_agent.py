@@ -26,7 +26,7 @@ class MissionAgent(nn.Module):
         raise NotImplementedError
 
     def action_values(self, pictures: Pictures, readings: Sequence[Any]) -> Tensor:
-        """`[B, 7]`, for one reading of a mission in each picture."""
+        """Returns each action's value, `[B, 7]`, for one reading in each of B pictures."""
         raise NotImplementedError
 
     def forward(self, images: Any, missions: Sequence[str]) -> Tensor:

@@ -27,18 +27,19 @@ class MissionDQN(MissionAgent):
 
     def __init__(self, width: int, depth: int) -> None:
         super().__init__()
-        self.width, self.depth = width, depth
+        self.width = width
+        self.depth = depth
         self.network = RoomNetwork(width, depth)
 
     def prepare(self, missions: Sequence[str]) -> None:
         """Takes note of the missions that it is about to be trained on."""
 
     def queries(self, missions: Sequence[str]) -> Tensor:
-        """`[M, 1, 32]`."""
+        """Returns a query vector for each of M missions, `[M, 1, 32]`."""
         raise NotImplementedError
 
     def action_values(self, pictures: Pictures, readings: Sequence[str]) -> Tensor:
-        """`[B, 7]`."""
+        """Returns each action's value, `[B, 7]`, for one mission in each of B pictures."""
         missions, position = distinct(readings)
         return self.network(pictures, rows(self.queries(missions), position))[:, 0, 0]
 
@@ -70,9 +71,8 @@ class GruDQN(MissionDQN):
         """From the GRU's state after each mission's last word."""
         tokens = _tokens(tuple(missions)).to(self.device)
         states, _ = self.gru(self.word_vectors(tokens))
-        return self.to_query(states[torch.arange(len(tokens)), tokens.count_nonzero(1) - 1])[
-            :, None
-        ]
+        last = states[torch.arange(len(tokens)), tokens.count_nonzero(1) - 1]
+        return self.to_query(last)[:, None]
 
 
 class SentenceDQN(MissionDQN):
@@ -99,7 +99,9 @@ class SentenceDQN(MissionDQN):
         server: str | None = None,
     ) -> None:
         super().__init__(width, depth)
-        self.embedder, self.dim, self.server = embedder, dim, server
+        self.embedder = embedder
+        self.dim = dim
+        self.server = server
         self.register_buffer("centre", torch.zeros(dim))
         self.register_buffer("scale", torch.ones(()))
         self.to_query = nn.Sequential(nn.Linear(dim, 128), nn.ReLU(), nn.Linear(128, QUERY_SIZE))

@@ -40,8 +40,12 @@ class ParserLoop:
         candidates: int = 10,
         seed: int = 0,
     ) -> None:
-        self.agent, self.missions, self.proposer, self.trial = agent, missions, proposer, trial
-        self.candidates, self.seed = candidates, seed
+        self.agent = agent
+        self.missions = missions
+        self.proposer = proposer
+        self.trial = trial
+        self.candidates = candidates
+        self.seed = seed
         self.counts = Counter(visits=0, steps=0, valid=0, invalid=0)
         self._restore(agent.examples)
 
@@ -57,7 +61,8 @@ class ParserLoop:
         if not (pending := self.pending):
             return
         rng = np.random.default_rng([self.seed, self.counts["visits"]])
-        mission, seed = pending[rng.integers(len(pending))], int(rng.integers(2**31))
+        mission = pending[rng.integers(len(pending))]
+        seed = int(rng.integers(2**31))
         candidates, invalid = self.proposer.propose(mission, self.store, self.candidates, seed)
         passed, steps = self.trial(mission_number(mission), candidates, rng)
         for expression in passed:

@@ -62,7 +62,8 @@ class ChatProposer(Proposer):
 
     def __init__(self, symbols: Sequence[str], chat: Chat, retrieved: int = 10) -> None:
         super().__init__(symbols)
-        self.chat, self.retrieved = chat, retrieved
+        self.chat = chat
+        self.retrieved = retrieved
 
     def propose(
         self, mission: str, store: ExampleStore, count: int, seed: int, temperature: float = 1.0

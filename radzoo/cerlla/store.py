@@ -19,7 +19,8 @@ class ExampleStore(dict[str, Expression]):
         """Up to `count` examples by their BM25 score against a mission, the best first."""
         if not self:
             return {}
-        missions, index = list(self), require("bm25s", "language").BM25()
+        missions = list(self)
+        index = require("bm25s", "language").BM25()
         index.index([list(words(known)) for known in missions], show_progress=False)
         scores = index.get_scores_from_ids(index.get_tokens_ids(list(words(mission))))
         ranking = np.argsort(-scores, kind="stable")

@@ -23,8 +23,8 @@ from radzoo.envs.babyai.words import words
 class WorldValues(Composer):
     """Q_max and Q_min over 18 goals and 7 actions, and the nine attributes' skills made of them.
 
-    As an agent it is the paper's oracle. Its task is an expression over the attributes, such as
-    "key & ~red", or one of the 162 missions, whose true expression it looks up.
+    As an agent it is the oracle of CERLLA's experiments. Its task is an expression over the
+    attributes, such as "key & ~red", or one of the 162 missions, whose meaning it looks up.
 
     Args:
         width: The width of the network.
@@ -35,7 +35,8 @@ class WorldValues(Composer):
 
     def __init__(self, width: int = 192, depth: int = 3) -> None:
         super().__init__()
-        self.width, self.depth = width, depth
+        self.width = width
+        self.depth = depth
         self.network = RoomNetwork(width, depth, tasks=2)
         self.goals = nn.Parameter(torch.randn(1, len(GOALS), QUERY_SIZE))
 

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from radzoo.cli.reports import describe_figure
+from radzoo.cli.reports import describe_evaluation
 
 REASONING_HELP = "further tokens for each reply, in which a reasoning model thinks (default: 0)"
 
@@ -79,6 +79,6 @@ def run(args: argparse.Namespace) -> None:
         "{valid:,} candidates were tried, and {invalid:,} invalid ones skipped".format(
             verified=len(loop.store), **loop.counts
         ),
-        *map(describe_figure, figures),
+        *map(describe_evaluation, figures),
         sep="\n",
     )

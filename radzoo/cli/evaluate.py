@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from radzoo.cli.options import add_text_options, add_trust, connect_text_heads
-from radzoo.cli.reports import describe_figure
+from radzoo.cli.reports import describe_evaluation
 from radzoo.zoo.cards import Card, find_model, record_evaluations, settings_of
 
 _SETTINGS = ("tasks", "episodes", "seed", "map", "world", "symbols", "vectors")
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     for evaluation in evaluations:
         evaluation["results"] = operations.evaluate(evaluation, args.data)
         if not args.json:
-            print(describe_figure(evaluation), flush=True)
+            print(describe_evaluation(evaluation), flush=True)
     if args.json:
         print(json.dumps(evaluations[0]["results"] | {"model": card.name, "figures": evaluations}))
     if args.record:

@@ -4,7 +4,7 @@ import argparse
 from textwrap import indent
 from typing import Any
 
-from radzoo.cli.reports import describe_figure
+from radzoo.cli.reports import describe_evaluation
 from radzoo.zoo.cards import Card
 
 
@@ -29,10 +29,11 @@ def run(args: argparse.Namespace) -> None:
     for label, fact in facts.items():
         if fact:
             print(f"{label:<10}{fact}")
-    if measured := [figure for figure in card.figures if "results" in figure]:
-        print(
-            "\nFigures", *(indent(describe_figure(figure), "  ") for figure in measured), sep="\n"
-        )
+    made = [evaluation for evaluation in card.figures if "results" in evaluation]
+    if made:
+        print("\nEvaluations")
+    for evaluation in made:
+        print(indent(describe_evaluation(evaluation), "  "))
 
 
 def _outline(spec: Any) -> str:

@@ -30,7 +30,7 @@ _COLUMNS = {
 }
 
 
-def describe_figure(evaluation: dict[str, Any]) -> str:
+def describe_evaluation(evaluation: dict[str, Any]) -> str:
     """What was evaluated, then the results on indented lines, then any of each task."""
     settings = settings_of(evaluation)
     heading = settings.pop("tasks")

@@ -13,7 +13,8 @@ from radzoo.envs.pictures import FATAL, GOAL, INK, LINES, PAPER
 from radzoo.envs.world import Picture
 from radzoo.storage import PathLike, atomically
 
-_NARROWEST, _WIDEST = 336, 480
+_NARROWEST = 336
+_WIDEST = 480
 _CAPTION_LINES = 5
 _TERMINAL_COLUMNS = 56
 _BAR_COLUMNS = 20

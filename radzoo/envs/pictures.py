@@ -13,8 +13,11 @@ from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.batch import Indices
 
 WALL = -1
-INK, PAPER, LINES = "#1f2430", "#fbfaf7", "#e3e0d8"
-GOAL, FATAL = "#1a9850", "#d73027"
+INK = "#1f2430"
+PAPER = "#fbfaf7"
+LINES = "#e3e0d8"
+GOAL = "#1a9850"
+FATAL = "#d73027"
 
 _CELL_PIXELS = 52
 _OVERSAMPLING = 3  # a cell is drawn large and shrunk, which smooths the edges

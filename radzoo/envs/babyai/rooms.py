@@ -23,8 +23,10 @@ from radzoo.envs.babyai.tiles import (
 from radzoo.envs.world import Copies, Flags, Picture, PositionGraph, Roles
 from radzoo.tasks.batch import Indices
 
-MAX_STEPS, DISTRACTORS = 50, 4
-STEP_REWARD, GOAL_REWARD = -0.1, 2.0
+MAX_STEPS = 50
+DISTRACTORS = 4
+STEP_REWARD = -0.1
+GOAL_REWARD = 2.0
 NO_GOAL = -1
 LABELS = np.pad(HAS_ATTRIBUTE.T, ((0, 1), (0, 0)))
 """`[19, 9]`: the label of picking up each goal, and last, at `NO_GOAL`, that of any other step."""

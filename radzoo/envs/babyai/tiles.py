@@ -11,9 +11,12 @@ from radzoo.envs.babyai.missions import GOALS
 
 Tiles = NDArray[np.uint8]
 
-SIDE, TILE_PIXELS = 7, 8
+SIDE = 7
+TILE_PIXELS = 8
 IMAGE_SHAPE = (SIDE * TILE_PIXELS, SIDE * TILE_PIXELS, 3)
-FLOOR, WALL, FIRST_GOAL = 0, 1, 2
+FLOOR = 0
+WALL = 1
+FIRST_GOAL = 2
 FIRST_ARROW = FIRST_GOAL + len(GOALS)
 """The agent facing right; down, left and up follow, as minigrid numbers directions."""
 AHEAD = np.array([1, SIDE, -1, -SIDE])
