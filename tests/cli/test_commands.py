@@ -1,11 +1,15 @@
 import json
+import re
+import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import radzoo
 from radzoo import Task
-from radzoo.zoo.cards import Card
+from radzoo.tasks.suites import suite
+from radzoo.zoo.cards import Card, find_model
 
 
 def test_list_and_info_show_the_cards(radzoo_cli):
@@ -25,6 +29,40 @@ def test_play_takes_english_a_formula_or_a_file(radzoo_cli, task):
 
 def test_the_letter_agent_plays_a_formula(radzoo_cli):
     assert "Achieved" in radzoo_cli("play", "F (a & (!b U c)) & F d", "--model", "letter-agent-v1")
+
+
+@pytest.mark.parametrize("task", ["G F a & G F b & G !c", "patrol.ltl", "patrol.hoa"])
+def test_play_takes_an_endless_task(radzoo_cli, task):
+    Path("patrol.ltl").write_text("G F a & G F b & G !c\n")
+    Task.from_formula("G F a & G F b & G !c", list("abcdefghijkl")).write("patrol.hoa")
+    shown = radzoo_cli("play", task, "--model=letter-agent-v1")
+    made, possible = map(
+        int, re.search(r"Lasted all 75 .* visits: (\d+), where (\d+)", shown).groups()
+    )
+    assert 0.6 * possible < made <= possible
+    assert shown.count("To do:") <= 3
+
+
+def test_a_suite_gets_a_result_for_each_formula_which_the_card_keeps(radzoo_cli):
+    shutil.copytree(find_model("letter-agent-v1"), "mine")
+    shown = radzoo_cli("evaluate", "mine", "--tasks=letter-finite", "--episodes=40", "--record")
+    results = Card.read("mine").figures[-1]["results"]
+    by_task = results["by_task"]
+    assert [row["task"] for row in by_task] == list(suite("letter-finite").formulas)
+    assert [row["episodes"] for row in by_task] == [4] * 10
+    assert sum(row["success"] for row in by_task) / 10 == pytest.approx(results["success"])
+    assert by_task[7]["optimal_steps"] > 2 * by_task[1]["optimal_steps"]  # eight stages, and two
+    assert all(row["task"] in shown for row in by_task)
+    assert by_task[7]["task"] in radzoo_cli("info", "mine")
+    again = json.loads(radzoo_cli("evaluate", "mine", "--tasks=letter-finite", "--json"))
+    assert again["by_task"] == by_task
+
+
+def test_an_evaluation_may_change_the_world(radzoo_cli):
+    command = ["evaluate", "letter-agent-v1", "--tasks=formula:F (a & F b)", "--episodes=20"]
+    report = json.loads(radzoo_cli(*command, "--json", '--world={"max_steps": 1}'))
+    assert (report["timeout"], report["optimal_success"]) == (1, 0)
+    assert "no setting 'colour'" in radzoo_cli(*command, '--world={"colour": 1}', fails=True)
 
 
 @pytest.mark.parametrize("name", ["token-agent-v1", "ppo-rad-v1"])
