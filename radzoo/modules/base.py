@@ -245,6 +245,8 @@ class ZooModule(LightningModule):
                     f"the run's {name} data has changed since the checkpoint was saved. Restore "
                     "it; or, to go on with the new data, export the run and use init_from"
                 )
+        if record.get("origins", origins(self.model)) != origins(self.model):
+            raise ValueError("the encoder that the config names is not the one the run began with")
         close_iteration(checkpoint, self.iteration)
         self._resumed = checkpoint
 

@@ -14,22 +14,22 @@ from radzoo.zoo.loading import fill, read_weights
 Weights = dict[str, Tensor]
 
 # Arguments that change no weight's shape, but what the weights mean.
-FITTED_UNDER = ("embedder", "quoted", "whiten", "scale", "gain")
+_FITTED_UNDER = ("embedder", "quoted", "whiten", "scale", "gain")
 
 
 def start_from(model: nn.Module, source: PathLike) -> None:
     """Gives a model the weights of a released model or an exported folder, to fine-tune."""
     card = Card.read(source)
-    encoders = _encoders(model)
-    asked_for = {place: _weights_of(encoder) for place, encoder in encoders.items()}
-    fill(model, read_weights(source), source)
-    adopt_settings(model, card.model, source)
     world = getattr(model, "world", None)
     if world is not None and card.alphabet not in (None, list(world.alphabet)):
         raise ValueError(
             f"{source} was trained in a world whose names are {card.alphabet}, in that order, "
             f"and this world's are {list(world.alphabet)}"
         )
+    encoders = _encoders(model)
+    asked_for = {place: _weights_of(encoder) for place, encoder in encoders.items()}
+    fill(model, read_weights(source), source)
+    adopt_settings(model, card.model, source)
     for place, encoder in encoders.items():
         if not _same_encoder(encoder, asked_for[place], card, place):
             raise ValueError(
@@ -48,7 +48,7 @@ def adopt_settings(part: Any, spec: Any, source: PathLike) -> None:
         return
     for name, saved in spec.get("arguments", {}).items():
         given = getattr(part, name, saved)
-        if name not in FITTED_UNDER:
+        if name not in _FITTED_UNDER:
             adopt_settings(given, saved, source)
         elif given is None:
             setattr(part, name, saved)

@@ -1,10 +1,10 @@
 import csv
-import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from lightning import Callback
 
 import radzoo
 from radzoo.cerlla.replay_buffer import TRANSITION, contents, make_buffer, refill, transitions
@@ -31,14 +31,19 @@ def test_a_refilled_buffer_overwrites_the_same_transitions_next(added):
     assert set(restored.sample(200)["action"].tolist()) == set(range(added + 3)[-5:])
 
 
-def test_a_baseline_learns_to_pick_things_up(radzoo_cli):
-    budget = ["--model.total_steps=12800", "--model.anneal_steps=12800", "--model.updates=10"]
-    options = ["--model.explore_steps=5000", "--model.batch_size=128", "--model.model.hidden=8"]
-    radzoo_cli("fit", "--config=babyai-gru", *SMALL, *budget, *options, "--data.split=3")
-    radzoo_cli("export", "runs", "--to=agent")
-    scores = json.loads(radzoo_cli("evaluate", "agent", "--episodes=100", "--json"))
-    assert scores["figures"][0]["tasks"] == "missions/held-out-3"
-    assert scores["success"] > 0.25
+def test_a_baseline_learns_which_object_its_mission_wants(tmp_path):
+    class TwoMissions(Callback):  # all 162 take many times as long
+        def setup(self, trainer, *_, **__):
+            trainer.datamodule.training = missions
+
+    missions = ["pick up a ball", "pick up a key"]
+    sizes = ["--model.model.width=96", "--model.model.hidden=8", "--model.n_envs=128"]
+    budget = ["--model.total_steps=51200", "--model.anneal_steps=51200", "--model.updates=5"]
+    options = ["--model.explore_steps=12800", "--trainer.limit_val_batches=0"]
+    arguments = ["--config=babyai-gru", *SMALL, *sizes, *budget, *options]
+    module = fit_in_folder(arguments, tmp_path, [TwoMissions()])
+    # Random actions succeed in about a third of the episodes.
+    assert module.score(missions, seed=0, batched=True, episodes=400)["success"] > 0.7
 
 
 def test_the_released_values_are_a_fixed_point_of_the_extended_reward(tmp_path):

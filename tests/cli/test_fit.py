@@ -99,8 +99,9 @@ def test_resuming_equals_running_straight_through(fit, name):
     assert any(not torch.equal(w, weights("whole")[key]) for key, w in weights("first").items())
 
 
-def test_lightnings_own_limit_counts_iterations(fit):
-    fit("ppo-rad", 6400, "run", "--trainer.max_steps=2")
+@pytest.mark.parametrize("limit", ["--trainer.max_epochs=2", "--trainer.max_steps=8"])
+def test_lightnings_limits_count_iterations_and_updates(fit, limit):
+    fit("ppo-rad", 6400, "run", limit)
     assert read_checkpoint(find_checkpoint("run"))["radzoo"]["steps"] == 128
 
 

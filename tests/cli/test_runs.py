@@ -138,7 +138,19 @@ def test_resuming_from_a_stock_checkpoint_saves_the_end(radzoo_cli, capsys):
     torch.testing.assert_close(*ends, atol=0, rtol=0)
 
 
-def test_a_run_that_a_callback_stops_late_in_an_iteration_is_saved():
+def test_resuming_refuses_an_encoder_that_was_replaced(radzoo_cli, other_encoder):
+    radzoo_cli("fit", *AGENT, "--model.total_steps=64")
+    shutil.copytree("other", "encoder/model", dirs_exist_ok=True)
+    assert "not the one the run began" in radzoo_cli("fit", *AGENT, "--ckpt_path=runs", fails=True)
+
+
+def test_a_checkpoint_of_weights_alone_exports_but_does_not_resume(radzoo_cli):
+    launch("fit", ENCODER).trainer.save_checkpoint("weights.ckpt", weights_only=True)
+    radzoo_cli("export", "weights.ckpt", "--to=exported")
+    assert "weights only" in radzoo_cli("fit", *ENCODER, "--ckpt_path=weights.ckpt", fails=True)
+
+
+def test_a_run_that_a_callback_stops_is_saved():
     class Stop(Callback):
         def on_train_epoch_end(self, trainer, module):
             trainer.should_stop = True

@@ -2,14 +2,16 @@
 
 import logging
 import os
+import random
 import signal
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
+import numpy as np
 import torch
-from lightning.pytorch.utilities.seed import isolate_rng
 
 _CHATTY_LOGGERS = ("lightning.pytorch", "lightning.fabric.utilities.seed")
 _LIGHTNINGS_VARIABLES = ("PL_GLOBAL_SEED", "PL_SEED_WORKERS", "CUBLAS_WORKSPACE_CONFIG")
@@ -18,7 +20,7 @@ _LIGHTNINGS_VARIABLES = ("PL_GLOBAL_SEED", "PL_SEED_WORKERS", "CUBLAS_WORKSPACE_
 @contextmanager
 def training_state() -> Iterator[None]:
     """Quietens Lightning and flushes denormal numbers. Afterwards all is as it was before."""
-    with ExitStack() as undo, warnings.catch_warnings(), isolate_rng(include_cuda=False):
+    with ExitStack() as undo, warnings.catch_warnings():
         # Lightning's own use of what its dependencies have deprecated is nothing a user can mend.
         warnings.filterwarnings("ignore", "(?s).*deprecat", module="lightning")
         for logger in map(logging.getLogger, _CHATTY_LOGGERS):
@@ -29,6 +31,9 @@ def training_state() -> Iterator[None]:
         undo.callback(torch.set_flush_denormal, flushing)
         torch.set_flush_denormal(True)
 
+        undo.callback(random.setstate, random.getstate())
+        undo.callback(np.random.set_state, np.random.get_state())
+        undo.callback(torch.set_rng_state, torch.get_rng_state())
         for name in _LIGHTNINGS_VARIABLES:
             undo.callback(_set_variable, name, os.environ.get(name))
         undo.callback(_set_handler, signal.getsignal(signal.SIGINT))
@@ -44,7 +49,7 @@ def _set_variable(name: str, value: str | None) -> None:
         os.environ[name] = value
 
 
-def _set_handler(handler: signal.Handlers) -> None:
+def _set_handler(handler: Any) -> None:
     """Lightning ignores Ctrl-C for good once it has had one."""
     if signal.getsignal(signal.SIGINT) is not handler:
         signal.signal(signal.SIGINT, handler)

@@ -77,12 +77,11 @@ class ZooCLI(LightningCLI):
         except (ArgumentError, OmegaConfBaseException) as error:
             cause = innermost_cause(str(error))
             raise ValueError(place_of(cause, args) + cause) from None
+        refuse_missing_values(self._plain_config())
 
     def before_instantiate_classes(self) -> None:
         """Holds the settings to the checkpoint's, before anything is built."""
-        config = yaml.safe_load(self.parser.dump(self.config, skip_unset=False, format="yaml"))
-        refuse_missing_values(config)
-        self.settings = shaping_settings(config)
+        self.settings = shaping_settings(self._plain_config())
         if self.config.ckpt_path is not None:
             self.checkpoint = find_checkpoint(self.config.ckpt_path)
             self._record = read_checkpoint(self.checkpoint)[SECTION]
@@ -127,6 +126,9 @@ class ZooCLI(LightningCLI):
         if config["strategy"] == "ddp" or (config["strategy"] == "auto" and several):
             config["strategy"] = "ddp_find_unused_parameters_true"
         return super().instantiate_trainer(**config | {"callbacks": callbacks})
+
+    def _plain_config(self) -> dict[str, Any]:
+        return yaml.safe_load(self.parser.dump(self.config, skip_unset=False, format="yaml"))
 
 
 def _as_list(value: Any) -> list[Any]:
