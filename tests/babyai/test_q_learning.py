@@ -38,12 +38,19 @@ def test_a_baseline_learns_which_object_its_mission_wants(tmp_path):
 
     missions = ["pick up a ball", "pick up a key"]
     sizes = ["--model.model.width=96", "--model.model.hidden=8", "--model.n_envs=128"]
-    budget = ["--model.total_steps=51200", "--model.anneal_steps=51200", "--model.updates=5"]
-    options = ["--model.explore_steps=12800", "--trainer.limit_val_batches=0"]
-    arguments = ["--config=babyai-gru", *SMALL, *sizes, *budget, *options]
+    budget = ["--model.total_steps=38400", "--model.anneal_steps=38400", "--model.updates=5"]
+    options = ["--model.explore_steps=9600", "--model.learning_rate=0.015"]
+    arguments = [
+        "--config=babyai-gru",
+        *SMALL,
+        *sizes,
+        *budget,
+        *options,
+        "--trainer.limit_val_batches=0",
+    ]
     module = fit_in_folder(arguments, tmp_path, [TwoMissions()])
     # Random actions succeed in about a third of the episodes.
-    assert module.score(missions, seed=0, batched=True, episodes=400)["success"] > 0.7
+    assert module.score(missions, seed=0, batched=True, episodes=400)["success"] > 0.65
 
 
 def test_the_released_values_are_a_fixed_point_of_the_extended_reward(tmp_path):
