@@ -47,8 +47,8 @@ TO_FINITE = dict(
         strict=True,
     )
 )
-# `ltl2tgba` marks states in which a next step is still owed, so as DFAs these end too early.
-TWO_READINGS = {"a & Xb", "Fa & G(!a | Xb)"}
+# `ltl2tgba` gives these names to other finite tasks too: `F (a & !X b)` becomes `F(a & X!b)`.
+TWO_READINGS = {"a & Xb", "F(a & X!b)", "Fa & G(!a | Xb)"}
 NAMES = list("fedcba")
 OWLS_GOAL = "State: 0 [!0] 0 [0] 1 State: 1 [t] 1 {0}"
 
@@ -88,7 +88,7 @@ def test_with_no_name_a_file_is_the_same_task_or_is_refused(text):
     except ValueError as error:
         assert "endless=" in str(error)
     else:
-        assert task == read(text, propositions=NAMES)
+        assert task == read(text, propositions=NAMES, endless=text in ENDLESS)
 
 
 def test_properties_change_no_meaning():
@@ -143,6 +143,8 @@ def test_a_dfa_named_after_an_endless_formula_is_not_another_endless_task():
     with pytest.raises(ValueError, match="endless=False"):
         read(text)
     assert read(text, endless=False) == Task.from_formula("F a", ["a", "b"])
+    with pytest.raises(ValueError, match="endless=False"):
+        read(hoa("State: 0 [0&!1] 0 [!0|1] 0 {0}", 'name: "FG(a -> b)"'), ["a", "b"])
 
 
 def test_the_files_that_were_misread(other_tools):

@@ -1,6 +1,7 @@
 """The formula that a translator has named an automaton after, which can say how to read it."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 
 from radzoo.tasks.alphabet import Alphabet
@@ -8,6 +9,7 @@ from radzoo.tasks.dfa import Automaton
 from radzoo.tasks.guards import quoted, unquoted
 from radzoo.tasks.hoa.syntax import HoaFile
 from radzoo.tasks.ltl import compile_formula
+from radzoo.tasks.restriction import one_at_a_time
 
 _OWLS_PREFIX = "Automaton for "
 _SPOTS_CONSTANTS = {"0": "false", "1": "true"}
@@ -52,12 +54,18 @@ class Title:
 
     def _compiled(self, plain_next: str, endless: bool | None) -> Automaton | None:
         formula = _WORD.sub(lambda word: self._spelled_out(word[0], plain_next), self._text)
-        alphabet = self._names if self._exclusive else None
-        propositions = self._names if self._exclusive is False else None
-        try:
-            return compile_formula(formula, alphabet, propositions=propositions, endless=endless)
-        except ValueError:  # a name is free text, so it need not be a formula
-            return None
+        # A name is free text, so it need not be a formula.
+        with suppress(ValueError):
+            if self._exclusive is None:
+                return compile_formula(formula, endless=endless)
+            if self._exclusive:
+                return compile_formula(formula, self._names, endless=endless)
+        if self._exclusive is not None:
+            # Over an alphabet, a formula that speaks of two names on a step gets here too.
+            with suppress(ValueError):
+                over_sets = compile_formula(formula, propositions=self._names, endless=endless)
+                return one_at_a_time(over_sets) if self._exclusive else over_sets
+        return None
 
     def _spelled_out(self, word: str, plain_next: str) -> str:
         """One word of Spot's, such as `GFa`, with its operators apart and its name quoted."""

@@ -135,13 +135,14 @@ class _Readings:
             )
         if self._as_dfa and not self._titled_as_endless:
             return self._as_dfa
-        # A plain X gives the name two finite meanings, which matters if the marks have two too.
-        marks_are_clear = self._is_infinite or not (self._as_dfa or self._starts_marked)
-        if marks_are_clear or self.title.finite == self.title.spots_finite:
+        # On infinite traces `!X a` is `X !a`, so ltl2tgba may have written either for the other.
+        # On finite ones they differ, just as the name's two meanings do.
+        if self._is_infinite or self.title.finite == self.title.spots_finite:
             return formula
-        if self._as_dfa and self._as_dfa == self._at_rest and not self._resting.drops_something():
-            return self._as_dfa
-        raise self._ambiguous()
+        raise ValueError(
+            f"the automaton is named {self.file.title!r:.200}, and its plain X has two meanings at "
+            f"the end of a finite trace. {_SAY_WHICH}"
+        )
 
     def _by_shape(self) -> Automaton:
         if self._at_rest is None:
