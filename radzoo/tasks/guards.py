@@ -9,6 +9,8 @@ from typing import TypeVar
 Guard = tuple[str, ...]
 """Atoms as they were written, and the operators `!`, `&` and `|`, in postfix order."""
 
+MAX_CHARACTERS = 1_000_000
+
 CONSTANTS = {"True": True, "true": True, "False": False, "false": False}
 
 _WORD = r"\w+(?:[-.]\w+)*"
@@ -21,6 +23,7 @@ Value = TypeVar("Value")
 @lru_cache(maxsize=4096)
 def parse_guard(text: str) -> Guard:
     """Parses atoms joined by `!`, `&`, `|` and parentheses, however deeply they nest."""
+    _check_length(text)
     postfix: list[str] = []
     pending = ["("]
     wants_operand = True
@@ -84,7 +87,9 @@ def write_guard(cubes: Iterable[Iterable[tuple[str, bool]]], spaced: bool = True
         f"{space}&{space}".join(_literal(name, value) for name, value in cube) or "True"
         for cube in cubes
     ]
-    return f"{space}|{space}".join(terms) or "False"
+    text = f"{space}|{space}".join(terms) or "False"
+    _check_length(text)
+    return text
 
 
 def quoted(name: str) -> str:
@@ -95,6 +100,11 @@ def quoted(name: str) -> str:
 def unquoted(atom: str) -> str:
     """The name that an atom spells, with or without quotation marks."""
     return re.sub(r"(?s)\\(.)", r"\1", atom[1:-1]) if atom.startswith('"') else atom
+
+
+def _check_length(text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise ValueError(f"the guard is too long: the limit is {MAX_CHARACTERS:,} characters")
 
 
 def _literal(name: str, value: bool) -> str:

@@ -1,5 +1,6 @@
 """Sets of steps, which are what guards mean, over an alphabet or over propositions."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
@@ -27,13 +28,13 @@ def given_names(
 
 @contextmanager
 def within_limits() -> Iterator[None]:
-    """Refuses guards whose diagrams are deeper than Python's stack."""
+    """Refuses conditions whose diagrams are deeper than Python's stack."""
     try:
         yield
     except RecursionError:
         raise ValueError(
-            "the task is too large: one state's guards mention too many propositions. If at most "
-            "one holds on a step, give them as alphabet="
+            "the task is too large: a condition depends on more names or marks than Python's "
+            f"recursion limit of {sys.getrecursionlimit():,} allows"
         ) from None
 
 

@@ -319,6 +319,7 @@ def test_written_files_read_back(text):
         (hoa("").replace('"b"', '"z"'), "unknown symbol 'z'"),
         ("", "empty"),
         (" " * 5_000_001, "too long"),
+        (hoa(f"State: 0 [{'!' * 1_000_000}0] 0"), "guard is too long"),
         (hoa("State: 0 " + "0 " * 1_000_000), "1,000,000 words"),
     ],
     ids=lambda value: value[-25:],

@@ -79,7 +79,12 @@ def _over_own_names(file: HoaFile, names: Alphabet) -> "_Readings":
         readings = _Readings(file, names, formula.exclusive)
         if readings.title_is_true:
             return readings
-    return _Readings(file, names, not needs_sets(Graph(file, Steps.over(names, exclusive=False))))
+    try:
+        with within_limits():
+            exclusive = not needs_sets(Graph(file, Steps.over(names, exclusive=False)))
+    except ValueError as error:
+        raise ValueError(f"{error}. If one name holds at a time, give them as alphabet=") from None
+    return _Readings(file, names, exclusive)
 
 
 class _Readings:

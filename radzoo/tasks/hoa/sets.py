@@ -1,5 +1,7 @@
 """Whether an automaton needs steps that carry several names."""
 
+from functools import cache
+
 from radzoo.tasks.diagrams import LEAF
 from radzoo.tasks.hoa.graph import Graph
 
@@ -18,13 +20,14 @@ def needs_sets(graph: Graph) -> bool:
     Args:
         graph: The automaton over propositions.
     """
+    cubes = cache(graph.steps.diagrams.cubes)
     states = {graph.file.start, *(move.target for move in graph.reachable())}
     for state in states:
         if _excuses_a_name(graph, state):
             return True
         cases = [(m.steps, _result(graph, m.target, m.marks)) for m in graph.moves(state)]
         for steps, result in [*cases, (graph.rejected(state), _REJECTED)]:
-            for cube in graph.steps.diagrams.cubes(steps):
+            for cube in cubes(steps):
                 holding = [index for index, value in cube.items() if value]
                 if len(holding) > 1 and not _reaches_one_by_one(graph, state, holding, result):
                     return True
