@@ -10,6 +10,14 @@ from radzoo.storage import PathLike, read_text
 from radzoo.tasks.alphabet import AlphabetLike, numbers_then_words, require_same
 from radzoo.tasks.edge_lists import SuppliedRewards
 from radzoo.tasks.files import TEXT_SUFFIXES, reported_at
+from radzoo.tasks.formula_sampler import FormulaSampler
+from radzoo.tasks.guard_samplers import (
+    GuardSampler,
+    PersistenceSampler,
+    RecurrenceSampler,
+    RewardMachineSampler,
+    SafetySampler,
+)
 from radzoo.tasks.json_rows import parse_json
 from radzoo.tasks.letter_samplers import (
     AvoidanceSampler,
@@ -22,6 +30,16 @@ from radzoo.tasks.suites import suite, suite_names
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import Row, TaskSet, over_shared_names
 
+# These draw tasks over propositions too, where the others know only alphabets.
+_GUARD_SAMPLERS: dict[str, Callable[..., Sampler]] = {
+    "guards": GuardSampler,
+    "deadlines": partial(GuardSampler, deadline_chance=0.5),
+    "recurrence": RecurrenceSampler,
+    "persistence": PersistenceSampler,
+    "safety": SafetySampler,
+    "reward-machines": RewardMachineSampler,
+    "formulas": FormulaSampler,
+}
 SAMPLERS: dict[str, Callable[..., Sampler]] = {
     **CHAIN_SAMPLERS,
     "partially-ordered": PartiallyOrderedSampler,
@@ -29,6 +47,7 @@ SAMPLERS: dict[str, Callable[..., Sampler]] = {
     "avoidance-6": partial(AvoidanceSampler, max_chains=1, min_stages=6, max_stages=6),
     "redemption": RedemptionSampler,
     "parity": ParitySampler,
+    **_GUARD_SAMPLERS,
 }
 PAPER = "paper:"
 FORMULA = "formula:"
@@ -62,7 +81,8 @@ def load_tasks(
     """
     name = str(source)
     if name in SAMPLERS:
-        sampler = SAMPLERS[name](alphabet) if alphabet else SAMPLERS[name]()
+        key = "propositions" if name in _GUARD_SAMPLERS and not exclusive else "alphabet"
+        sampler = SAMPLERS[name](**{key: alphabet}) if alphabet else SAMPLERS[name]()
         return TaskSet.of(sampler.sample(count, seed), name)
     if name.startswith(PAPER):
         if paper_data is None:

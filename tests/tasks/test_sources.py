@@ -94,3 +94,14 @@ def test_a_suite_takes_its_readers_names(tmp_path, monkeypatch):
     with pytest.raises(ValueError, match=r"write \./zones-finite"):
         load_tasks("zones-finite")
     assert len(load_tasks("./zones-finite")) == 1
+
+
+@pytest.mark.parametrize("exclusive", [True, False])
+@pytest.mark.parametrize(
+    "name", ["deadlines", "recurrence", "persistence", "safety", "reward-machines", "formulas"]
+)
+def test_sampled_tasks_suit_their_reader_and_round_trip(tmp_path, name, exclusive):
+    rows = load_tasks(name, tuple("abcdefgh"), count=15, exclusive=exclusive)
+    assert {(task.alphabet[-1], task.exclusive) for task in rows.tasks} == {("h", exclusive)}
+    rows.write(tmp_path / "set.jsonl")
+    assert TaskSet.read(tmp_path / "set.jsonl").tasks == rows.tasks

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -89,7 +89,7 @@ class HoaFile:
     tool: str
     declared: set[str]
 
-    @property
+    @cached_property
     def marks_states(self) -> bool:
         """Whether any mark is written on a state."""
         return any(self.marked.values())
