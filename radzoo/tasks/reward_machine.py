@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Set
+from typing import TYPE_CHECKING, Any, Self
+from unicodedata import normalize
 
 from radzoo.storage import PathLike
 from radzoo.tasks.alphabet import AlphabetLike, Label, show
+from radzoo.tasks.dfa import Automaton
 from radzoo.tasks.machine import ComputedReward
 from radzoo.tasks.specification import Specification
 
@@ -14,9 +17,18 @@ if TYPE_CHECKING:
 
 
 class RewardMachine(Specification):
-    """An automaton whose edges pay rewards. It goes wherever a task does."""
+    """An automaton whose edges pay rewards. It goes wherever a task does.
 
-    __slots__ = ()
+    Args:
+        automaton: The canonical automaton. To make one, use `read`.
+        any_world: Whether a step's set may hold further names, which then change nothing.
+    """
+
+    __slots__ = ("_any_world",)
+
+    def __init__(self, automaton: Automaton, any_world: bool = False) -> None:
+        super().__init__(automaton)
+        self._any_world = any_world
 
     @classmethod
     def read(
@@ -33,13 +45,14 @@ class RewardMachine(Specification):
             path: The file.
             alphabet: The names of the world, if at most one holds on a step.
             propositions: The names of the world, if any set of them may hold. With neither, they
-                are the file's own, as propositions.
+                are the file's own, and `step` passes over any others in a set, as the guards do.
             rewards: For each reward that the file only names, such as `RewardControl`, a number or
                 a `function(observation, info)` of what the environment's step returned.
         """
         from radzoo.tasks.files import read_reward_machine
 
-        return cls(read_reward_machine(path, alphabet, propositions, rewards))
+        automaton = read_reward_machine(path, alphabet, propositions, rewards)
+        return cls(automaton, any_world=alphabet is None and propositions is None)
 
     @property
     def terminal(self) -> bool:
@@ -55,5 +68,15 @@ class RewardMachine(Specification):
             reward = reward.function(observation, info)
         return float(reward), self.remainder(target)
 
+    def remainder(self, state: int) -> Self:
+        """What remains in one of the states."""
+        return type(self)(super().remainder(state).automaton, self._any_world)
+
     def __repr__(self) -> str:
         return f"<RewardMachine of {self.n_states} states over {show(self.alphabet)}>"
+
+    def _step(self, state: int, label: Label) -> tuple[int, Any]:
+        # A lone string stays an error: Toro Icarte's code would read "fg" as two names.
+        if self._any_world and isinstance(label, Set) and all(isinstance(n, str) for n in label):
+            label = {name for name in label if normalize("NFC", name) in self.alphabet}
+        return super()._step(state, label)

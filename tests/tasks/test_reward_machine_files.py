@@ -148,6 +148,14 @@ def test_names_are_matched_by_name_to_the_world():
         load_tasks(OFFICE / "coffee.txt", ("f", "g", "plant"))
 
 
+def test_other_names_change_nothing_until_the_worlds_are_declared(read):
+    assert play(read(COFFEE), ["a", "ef", "b", "gx"]) == ([0, 0, 0, 1], True)
+    with pytest.raises(ValueError, match="unknown symbol 'fg'"):
+        read(COFFEE).step("fg")
+    with pytest.raises(ValueError, match="unknown symbol 'x'"):
+        play(read(COFFEE, propositions=list("afgn")), ["f", "a", "x"])
+
+
 def test_machines_go_in_task_sets(tmp_path):
     office = load_tasks("office")
     assert [row.title for row in office] == ["coffee", "coffee-and-mail", "mail", "patrol"]
