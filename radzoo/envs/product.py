@@ -113,7 +113,8 @@ class Product:
 
     def draw_from(self, tasks: TaskBatch) -> None:
         """Changes the pool. Episodes under way keep their tasks."""
-        if tasks is self._given:
+        # Dropping finished tasks each time numbers a kept pool as a resumed run would.
+        if tasks is self._given and self._tracked is self.pool:
             return
         ongoing, states = self.batch.holding(self.states)
         self._track(as_pool(tasks, self.world.alphabet), ongoing)

@@ -2,29 +2,39 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import torch
+from tensordict import TensorDictBase
 from torch import Tensor
+from torchrl.objectives import LossModule
+from torchrl.objectives.value.functional import generalized_advantage_estimate
 
 from radzoo.envs.product import Product
 from radzoo.envs.world import World
-from radzoo.modules.base import ZooModule, annealing, require_positive
-from radzoo.modules.flat_adam import FlatAdam
+from radzoo.modules.base import ZooModule, require_positive
 from radzoo.nn import Agent, ConvPolicy, Policy, TaskEncoder
 from radzoo.nn.indexing import rows
+from radzoo.nn.tensordict_modules import Actor, Critic
+from radzoo.rl.episode_statistics import EpisodeStatistics
 from radzoo.rl.evaluation import run_episodes
-from radzoo.rl.objective import REPORTED, ClippedObjective, Targets, make_targets
-from radzoo.rl.rollout import Rollout, collect
-from radzoo.tasks.alphabet import require_same
-from radzoo.tasks.batch import Indices, TaskBatch
+from radzoo.rl.lookup import LookupTrunk
+from radzoo.rl.objective import ClippedLoss, LossBuilder, loss_builder
+from radzoo.rl.rollout import RolloutCollector
+from radzoo.tasks.batch import TaskBatch
+from radzoo.tasks.rewards import Rewards
+
+_DEFAULT_LOSS = {"clip": 0.2, "entropy_coeff": 0.01, "value_coeff": 0.5}
 
 
 class PPO(ZooModule):
-    """PPO over a pool of tasks, which the data module supplies anew for each iteration.
+    """PPO (Schulman et al. 2017, https://arxiv.org/abs/1707.06347) over a pool of tasks.
 
-    The defaults are the paper's Table 2.
+    A `TaskData` supplies the pool for each iteration. The defaults are Table 2 of "Learning
+    Task-Conditioned Policies with Natural Language and Graph Embeddings of Formal Specifications",
+    by Yalcinkaya, Vazquez-Chanlatte and Seshia.
 
     Args:
         head: Turns tasks into vectors: a RAD encoder, a text head, both, or your own.
@@ -34,20 +44,28 @@ class PPO(ZooModule):
         init_from: A zoo name or an exported folder to fine-tune.
         learning_rate: Adam's step size.
         n_envs: How many copies of the world run side by side.
-        rollout_steps: How many steps each copy makes in an iteration.
+        rollout_steps: How many actions each copy chooses in an iteration.
         epochs: How many passes an iteration makes over its rollout.
         minibatches: How many updates make one pass.
         gamma: The discount.
         gae_lambda: The decay of generalised advantage estimation.
-        clip: How far the probability ratio and the value may move before clipping.
-        entropy_coeff: The weight of the entropy bonus.
-        value_coeff: The weight of the value loss.
+        clip: How far the default loss lets the probability ratio and the value move.
+        entropy_coeff: The weight of the entropy bonus in the default loss.
+        value_coeff: The weight of the value's error in the default loss.
         max_grad_norm: The norm that gradients are clipped to.
         failed_reward: What failing a task pays. Where success is rare at first, a milder one keeps
             the agent from learning to stand still.
         anneal_steps: The step by which the learning rate has fallen to 2%; None keeps it constant.
         greedy: Whether the trained agent takes the best action, rather than sampling.
-        evaluation_episodes: How many episodes a validation or a test plays.
+        evaluation_episodes: How many episodes a validation or a test plays on each set of tasks.
+        visit_reward: What each accepting visit of an endless task pays.
+        shaping: The scale of a potential that rises as the automaton nears its next gain.
+        ended_reward: What it pays when the world terminates an episode whose task is undecided.
+        action_repeat: For how many steps training holds each action. The trained agent still
+            chooses at every step, and `gamma` and `total_steps` still count single steps.
+        loss: Builds a TorchRL loss from the actor and the critic, in place of `ClippedLoss`: a
+            callable, its dotted name, or a `class_path` with `init_args`. The sum of its entries
+            that begin with "loss_" is minimised.
     """
 
     def __init__(
@@ -72,6 +90,11 @@ class PPO(ZooModule):
         anneal_steps: int | None = None,
         greedy: bool = False,
         evaluation_episodes: int = 500,
+        visit_reward: float = 1.0,
+        shaping: float = 0.0,
+        ended_reward: float = 0.0,
+        action_repeat: int = 1,
+        loss: str | dict[str, Any] | LossBuilder | None = None,
     ) -> None:
         super().__init__(Agent(head, policy(world, head.dim), greedy), total_steps, init_from)
         require_positive(
@@ -81,139 +104,199 @@ class PPO(ZooModule):
             epochs=epochs,
             minibatches=minibatches,
             max_grad_norm=max_grad_norm,
+            evaluation_episodes=evaluation_episodes,
+            action_repeat=action_repeat,
         )
-        if n_envs * rollout_steps % minibatches or n_envs * rollout_steps < 2 * minibatches:
-            raise ValueError(
-                f"{n_envs * rollout_steps} steps do not make {minibatches} minibatches"
-            )
+        n_steps = n_envs * rollout_steps
+        if n_steps % minibatches or n_steps < 2 * minibatches:
+            raise ValueError(f"{n_steps} steps do not make {minibatches} minibatches")
         if not (0 < gamma <= 1 and 0 <= gae_lambda <= 1 and 0 < clip < 1):
             raise ValueError("gamma, gae_lambda and clip must lie between 0 and 1")
+        if not np.isfinite(ended_reward):
+            raise ValueError(f"ended_reward must be a finite number, not {ended_reward}")
+        self.save_hyperparameters(ignore=["head", "world", "policy", "loss"])
+        weights = {"clip": clip, "entropy_coeff": entropy_coeff, "value_coeff": value_coeff}
+        for name, value in weights.items():
+            if loss is not None and value != _DEFAULT_LOSS[name]:
+                raise ValueError(
+                    f"{name} is a setting of the default loss, and would be ignored: leave it at "
+                    f"{_DEFAULT_LOSS[name]}, and give the loss its own"
+                )
         self.automatic_optimization = False
-        self.learning_rate, self.anneal_steps = learning_rate, anneal_steps
-        self.n_envs, self.rollout_steps = n_envs, rollout_steps
-        self.epochs, self.minibatches, self.max_grad_norm = epochs, minibatches, max_grad_norm
-        self.gamma, self.gae_lambda, self.failed_reward = gamma, gae_lambda, failed_reward
+        self.learning_rate = learning_rate
+        self.anneal_steps = anneal_steps
+        self.n_envs = n_envs
+        self.rollout_steps = rollout_steps
+        self.epochs = epochs
+        self.minibatches = minibatches
+        self.gamma = gamma
+        self.gae_lambda = gae_lambda
+        self.max_grad_norm = max_grad_norm
         self.evaluation_episodes = evaluation_episodes
-        self.objective = ClippedObjective(
-            self.model.policy.distribution, clip, entropy_coeff, value_coeff
+        self.ended_reward = ended_reward
+        self.action_repeat = action_repeat
+        self.make_loss = partial(ClippedLoss, **weights) if loss is None else loss_builder(loss)
+        self.rewards = Rewards(
+            failed=failed_reward, visit=visit_reward, shaping=shaping, discount=gamma
         )
-        self._embedded: tuple[TaskBatch, Tensor] | None = None
+
+    def training_step(self, pool: TaskBatch) -> None:
+        """One iteration of the paper's Algorithm 1, on tasks from the pool."""
+        with _one_thread() if self._tensors_are_small() else nullcontext():
+            self.trunk.draw_from(pool)
+            rollout = self.collector.collect(self.rollout_steps)
+            self.estimate_advantages(rollout)
+            terms = self.optimize(rollout.reshape(-1))
+        if not _total(terms).isfinite():
+            raise ValueError("training diverged: lower the learning rate. Any checkpoint is kept")
+        self.step_schedulers()
+        self.model.policy.update_statistics(rollout["observation"].flatten(0, 1))
+        self.statistics.update(rollout, self.product.batch)
+        self.report(self.statistics.means | terms.apply(torch.mean, batch_size=[]).to_dict())
+
+    def estimate_advantages(self, rollout: TensorDictBase) -> None:
+        """Adds "advantage" and "value_target", `[copies, T, 1]`, to a rollout.
+
+        This is generalised advantage estimation (Schulman et al. 2016). Time-outs bootstrap.
+        """
+        rollout["advantage"], rollout["value_target"] = generalized_advantage_estimate(
+            self.gamma**self.action_repeat,
+            self.gae_lambda,
+            rollout["state_value"],
+            rollout["next", "state_value"],
+            rollout["next", "reward"],
+            done=rollout["next", "done"],
+            terminated=rollout["next", "terminated"],
+        )
+
+    def optimize(self, steps: TensorDictBase) -> TensorDictBase:
+        """Descends the loss on shuffled minibatches of the steps, and returns its last terms."""
+        for _ in range(self.epochs):
+            shuffled = steps.apply(partial(rows, indices=self.rng.permutation(len(steps))))
+            for minibatch in shuffled.chunk(self.minibatches):
+                terms = self.loss(minibatch)
+                self.update(_total(terms), self.max_grad_norm)
+        return terms.detach()
+
+    def validation_step(self, tasks: TaskBatch | dict[str, TaskBatch]) -> None:
+        """Plays the validation tasks. Of named sets, "val/success" is the mean over the sets."""
+        self._evaluate(tasks, "val")
+
+    def test_step(self, tasks: TaskBatch | dict[str, TaskBatch]) -> None:
+        """Plays the test tasks, and reports the share of them that training also has."""
+        self._evaluate(tasks, "test")
+        batches = tasks.values() if isinstance(tasks, dict) else [tasks]
+        seen = self.datamodule.seen_in_training([task for batch in batches for task in batch])
+        self.report({"seen_in_training": seen}, "test")
+
+    def configure_optimizers(self) -> Any:
+        """Adam, with the epsilon of the RAD authors' code, and the learning rate's schedule."""
+        trained = [weights for weights in self.model.parameters() if weights.requires_grad]
+        optimizer = torch.optim.Adam(trained, self.learning_rate, eps=1e-5, fused=True)
+        return self.annealed(optimizer, self.anneal_steps)
 
     @property
     def steps_per_iteration(self) -> int:
         """How many environment steps one process makes in an iteration."""
-        return self.n_envs * self.rollout_steps
+        return self.n_envs * self.rollout_steps * self.action_repeat
 
     def setup(self, stage: str) -> None:
-        """Builds the environments, and makes sure that the head can embed every known task."""
+        """Reads the tasks over the world's names, and for training builds the environments."""
         super().setup(stage)
-        data, agent = self.trainer.datamodule, self.model  # type: ignore[attr-defined]
-        task_sets = data.task_sets(stage)
+        agent = self.model
+        self.datamodule.use_world(agent.world)
+        task_sets = self.datamodule.task_sets(stage)
         for role, tasks in task_sets.items():
-            require_same(agent.world.alphabet, tasks.rows[0].task.alphabet)
             agent.head.study(tasks, training=role == "train")
+        if stage != "fit":
+            return
         for role, tasks in task_sets.items():
-            if role != "vectors":
+            if role not in ("vectors", "train"):  # a task with no vector would fail hours later
                 agent.embed_all(tasks.playable())
+        self.rng = np.random.default_rng([self.seed, self.global_rank])
+        self.product = Product(
+            agent.world, self.datamodule.pool(0), self.n_envs, self.rng, self.rewards
+        )
+        self.statistics = EpisodeStatistics(self.n_envs)
+        for built in ("trunk", "collector", "loss"):
+            vars(self).pop(built, None)
+
+    def teardown(self, stage: str) -> None:
+        """Closes the environments."""
+        super().teardown(stage)
         if stage == "fit":
-            self.rng = np.random.default_rng([self.seed, self.global_rank])
-            self.product = Product(agent.world, data.pool(0), self.n_envs, self.rng)
+            self.product.close()
 
-    def configure_optimizers(self) -> FlatAdam:
-        """Adam, with the epsilon of the authors' code."""
-        return FlatAdam(self.model.parameters(), self.learning_rate, eps=1e-5)
+    # These are built on first use, when the weights have their device and precision. As cached
+    # properties they are not submodules, which would put each weight in a checkpoint thrice.
 
-    def training_step(self, pool: TaskBatch) -> None:
-        """One iteration: collect a rollout, estimate advantages, and learn from them."""
-        self.product.draw_from(pool)
-        with _one_thread() if self._tensors_are_small() else nullcontext():
-            rollout, targets = self._experience()
-            outputs = self._learn(rollout, targets)
-        if not outputs[0].isfinite().all():
-            raise ValueError("training diverged: lower the learning rate. Any checkpoint is kept")
-        with torch.no_grad():
-            terms = self.objective.terms(*outputs)
-        self.report(rollout.episode_statistics() | {name: terms[name] for name in REPORTED})
+    @cached_property
+    def trunk(self) -> LookupTrunk:
+        """The layers that the actor and the critic share."""
+        return LookupTrunk(self.model, self.product)
 
-    def validation_step(self, tasks: TaskBatch) -> None:
-        """Plays the validation tasks."""
-        self.report(run_episodes(self.model, tasks, self.evaluation_episodes).scores(), "val")
+    @cached_property
+    def collector(self) -> RolloutCollector:
+        """What gathers each rollout."""
+        return RolloutCollector(
+            self.trunk, self.rng, self.action_repeat, self.gamma, self.ended_reward
+        )
 
-    def test_step(self, tasks: TaskBatch) -> None:
-        """Plays the test tasks."""
-        self.report(run_episodes(self.model, tasks, self.evaluation_episodes).scores(), "test")
+    @cached_property
+    def loss(self) -> LossModule:
+        """The loss, over the agent's own weights."""
+        loss = self.make_loss(Actor(self.trunk), Critic(self.trunk)).to(self.device)
+        trained = {weights for weights in loss.parameters() if weights.requires_grad}
+        if not trained <= set(self.parameters()):
+            raise ValueError(f"{type(loss).__name__} has its own weights, which PPO cannot train")
+        return loss
 
     def progress(self) -> dict[str, Any]:
-        """The environments, whose generator also draws actions and minibatches."""
-        return self.product.state_dict()
+        """The environments with their generator, which also draws actions and minibatches."""
+        return self.product.state_dict() | {
+            "task_vectors": self.trunk.vectors_under_way(),
+            "statistics": self.statistics.state_dict(),
+            "loss": self._loss_buffers(),
+        }
 
     def resume(self, progress: dict[str, Any]) -> None:
-        """Puts the environments back as they were."""
+        """Takes back what `progress` returned. A checkpoint of 0.2.0 has the environments only."""
         self.product.load_state_dict(progress)
+        if progress.get("task_vectors") is not None:
+            self.trunk.restore(progress["task_vectors"])
+        if "statistics" in progress:
+            self.statistics.load_state_dict(progress["statistics"])
+            for name, buffer in self._loss_buffers().items():
+                buffer.copy_(progress["loss"][name])
 
     def default_figures(self) -> list[dict[str, Any]]:
         """The training tasks, where they have a name."""
-        source = self.trainer.datamodule.source  # type: ignore[attr-defined]
-        return [{"tasks": source}] if source else []
+        return [{"tasks": self.datamodule.source}] if self.datamodule.source else []
+
+    def _evaluate(self, tasks: TaskBatch | dict[str, TaskBatch], stage: str) -> None:
+        play = partial(run_episodes, self.model, episodes=self.evaluation_episodes)
+        if not isinstance(tasks, dict):
+            self.report(play(tasks).scores(), stage)
+            return
+        scores = {name: play(batch).scores() for name, batch in tasks.items()}
+        metrics = {f"{name}/{key}": value for name in scores for key, value in scores[name].items()}
+        successes = [each["success"] for each in scores.values() if "success" in each]
+        self.report(metrics | {"success": np.mean(successes) if successes else None}, stage)
+
+    def _loss_buffers(self) -> dict[str, Tensor]:
+        """What the loss adapts as it goes, such as the weight of a KL penalty."""
+        agents = set(self.model.buffers())
+        return {name: value for name, value in self.loss.named_buffers() if value not in agents}
 
     def _tensors_are_small(self) -> bool:
-        """One map has few views. Sharing so little work among threads costs more than it saves."""
-        one_map = getattr(self.model.world, "map_seed", None) is not None
-        return one_map and self.steps_per_iteration <= 512 * self.minibatches
+        """Sharing the work on a few observations among threads costs more than it saves."""
+        minibatch_size = self.n_envs * self.rollout_steps // self.minibatches
+        return self.model.world.observations_repeat and minibatch_size <= 512
 
-    @torch.no_grad()
-    def _experience(self) -> tuple[Rollout, Targets]:
-        policy, batch = self.model.policy, self.product.batch
-        if self._embedded is None or self._embedded[0] is not batch or not self.model.head.frozen:
-            self._embedded = batch, self.model.embed_all(batch)
-        read = policy.read(self._embedded[1])
-        rollout = collect(self.product, policy, read, self.rollout_steps, self.rng)
-        seen = policy.see(rollout.observations)
 
-        def judge(views: Indices, states: Indices) -> tuple[Tensor, Tensor]:
-            return policy(rows(seen, views.ravel()), rows(read, states.ravel()))
-
-        logits, values = judge(rollout.views, rollout.states)
-        next_values = judge(rollout.next_views, rollout.next_states)[1]
-        return rollout, make_targets(
-            rollout,
-            policy.distribution(logits),
-            values,
-            next_values,
-            self.gamma,
-            self.gae_lambda,
-            self.failed_reward,
-        )
-
-    def _learn(self, rollout: Rollout, targets: Targets) -> tuple[Tensor, Tensor, Targets]:
-        """Makes every update of an iteration, and returns the last one's inputs to the loss."""
-        rate = self.learning_rate * annealing(self.steps_done, self.anneal_steps)
-        optimizer = self.begin_updates(rate)
-        policy, views, states = self.model.policy, rollout.views.ravel(), rollout.states.ravel()
-        read = self._reader()
-        average = self.trainer.strategy.reduce
-        for _ in range(self.epochs):
-            order = self.rng.permutation(len(views))
-            shuffled = (rows(column, order).chunk(self.minibatches) for column in targets)
-            for steps, *columns in zip(order.reshape(self.minibatches, -1), *shuffled, strict=True):
-                seen = policy.see(rows(rollout.observations, views[steps]))
-                logits, values = policy(seen, read(states[steps]))
-                gradients = self.objective(logits, values, minibatch := Targets(*columns))
-                optimizer.descend((logits, values), gradients, self.max_grad_norm, average)
-        return logits, values, minibatch
-
-    def _reader(self) -> Callable[[Indices], Tensor]:
-        """From states to the policy's features: looked up, unless the head is being trained."""
-        assert self._embedded is not None
-        agent, (batch, vectors) = self.model, self._embedded
-        if agent.head.frozen:
-            return lambda states: agent.policy.read(rows(vectors, states))
-
-        def read(states: Indices) -> Tensor:
-            distinct, position = np.unique(states, return_inverse=True)
-            return rows(agent.read(batch, distinct), position)
-
-        return read
+def _total(terms: TensorDictBase) -> Tensor:
+    first, *others = (term for name, term in terms.items() if name.startswith("loss_"))
+    return sum(others, first)
 
 
 @contextmanager

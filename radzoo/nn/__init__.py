@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from radzoo.importing import on_first_use
 from radzoo.nn.agent import Agent
+from radzoo.nn.binding import BoundPolicy
 from radzoo.nn.conv_policy import ConvPolicy
 from radzoo.nn.general_policy import GeneralPolicy
 from radzoo.nn.grid_policy import SymbolGridPolicy
@@ -12,6 +13,8 @@ from radzoo.nn.heads import ConcatHead, LookaheadHead
 from radzoo.nn.policy import Policy
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.nn.text_head import TextHead
+from radzoo.nn.warehouse_policy import WarehousePolicy
+from radzoo.nn.zones_policy import ZonesPolicy
 
 if TYPE_CHECKING:
     from radzoo.nn.rad_encoder import RadEncoder
@@ -23,6 +26,7 @@ __getattr__ = on_first_use(globals(), _HOMES)
 
 __all__ = [
     "Agent",
+    "BoundPolicy",
     "ConcatHead",
     "ConvPolicy",
     "GeneralPolicy",
@@ -34,4 +38,6 @@ __all__ = [
     "SymbolGridPolicy",
     "TaskEncoder",
     "TextHead",
+    "WarehousePolicy",
+    "ZonesPolicy",
 ]

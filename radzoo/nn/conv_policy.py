@@ -35,6 +35,11 @@ class ConvPolicy(Policy):
         if len(shape) != 3:
             raise ValueError(f"ConvPolicy reads grids, not shape {shape}: try GeneralPolicy")
         planes, height, length = (shape[2], *shape[:2]) if self.channels_last else shape
+        if min(height, length) <= len(channels):
+            raise ValueError(
+                f"ConvPolicy reads planes of more than {len(channels)} cells a side, channels "
+                f"first, not shape {shape}: try GeneralPolicy"
+            )
         self.convolutions = nn.Sequential()
         for before, after in pairwise([planes, *channels]):
             self.convolutions += nn.Sequential(

@@ -1,131 +1,120 @@
-"""Advantages and the clipped PPO loss, both from TorchRL."""
+"""PPO's default loss, and others by name."""
 
-import warnings
+import inspect
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
 
-import numpy as np
 import torch
-from tensordict import TensorDict
-from tensordict.nn import TensorDictModule
-from torch import Tensor
-from torch.distributions import Distribution
-from torch.fx.experimental.proxy_tensor import make_fx
-from torchrl.modules import ProbabilisticActor
-from torchrl.objectives import ClipPPOLoss
-from torchrl.objectives.value.functional import vec_generalized_advantage_estimate
+from tensordict import TensorDict, TensorDictBase
+from torchrl.objectives import LossModule
 
-from radzoo.rl.rollout import Rollout
+from radzoo.nn.tensordict_modules import Actor, Critic
 
-REPORTED = ("loss_objective", "loss_critic", "entropy", "kl_approx", "clip_fraction")
+LossBuilder = Callable[[Actor, Critic], LossModule]
 
 
-class Targets(NamedTuple):
-    """What the loss needs to know of each step, as the policy that collected it saw it."""
+class ClippedLoss(LossModule):
+    """The loss of PPO (Schulman et al. 2017, https://arxiv.org/abs/1707.06347, Equation 9).
 
-    action: Tensor
-    action_log_prob: Tensor
-    state_value: Tensor
-    advantage: Tensor
-    value_target: Tensor
+    With r the ratio of an action's probability now to that at collection, A its advantage
+    normalised over the minibatch, R the value target, and V' the value V held within `clip` of that
+    at collection, the terms are the means of:
 
+        loss_objective = -min(r A, clamp(r, 1 - clip, 1 + clip) A)
+        loss_critic = value_coeff / 2 * max((V - R)^2, (V' - R)^2)
+        loss_entropy = -entropy_coeff * entropy
 
-def make_targets(
-    rollout: Rollout,
-    law: Distribution,
-    values: Tensor,
-    next_values: Tensor,
-    gamma: float,
-    lam: float,
-    failed_reward: float = -1.0,
-) -> Targets:
-    """Generalised advantage estimates for a flattened rollout. Time-outs bootstrap."""
+    TorchRL's `ClipPPOLoss` can be set to give the same. This one runs the layers that the actor and
+    the critic share once, and keeps fewer statistics, which matters for a small network.
 
-    def by_time(flat: object) -> Tensor:
-        return torch.as_tensor(flat, device=values.device).view(*rollout.rewards.shape, 1)
-
-    advantages, value_targets = vec_generalized_advantage_estimate(
-        values.new_tensor(gamma),
-        values.new_tensor(lam),
-        by_time(values),
-        by_time(next_values),
-        by_time(np.where(rollout.rewards < 0, failed_reward, rollout.rewards)).float(),
-        done=by_time(rollout.terminated | rollout.truncated),
-        terminated=by_time(rollout.terminated),
-        time_dim=0,
-    )
-    actions = torch.as_tensor(rollout.actions, device=values.device).flatten(0, 1)
-    log_probs = law.log_prob(actions)
-    return Targets(
-        actions, log_probs, values, advantages.reshape(-1, 1), value_targets.reshape(-1, 1)
-    )
-
-
-class ClippedObjective:
-    """The gradient of `ClipPPOLoss` with respect to a network's outputs.
-
-    As in the authors' code, values are clipped, advantages are normalised in each minibatch, and
-    the squared error is halved before its coefficient applies.
-
-    The loss module spends far longer on bookkeeping than on arithmetic, so its forward and backward
-    passes are traced once into a flat list of tensor operations. That needs no compiler.
+    Args:
+        actor_network: The actor.
+        critic_network: The critic, on the same trunk.
+        clip: How far the probability ratio and the value may move before clipping.
+        entropy_coeff: The weight of the entropy bonus.
+        value_coeff: The weight of the value loss.
     """
 
     def __init__(
         self,
-        law: Callable[..., Distribution],
-        clip: float,
-        entropy_coeff: float,
-        value_coeff: float,
+        actor_network: Actor,
+        critic_network: Critic,
+        clip: float = 0.2,
+        entropy_coeff: float = 0.01,
+        value_coeff: float = 0.5,
     ) -> None:
-        actor = ProbabilisticActor(
-            TensorDictModule(torch.nn.Identity(), ["actor_output"], ["logits"]),
-            in_keys=["logits"],
-            distribution_class=law,
-            return_log_prob=True,
-        )
-        self.loss = ClipPPOLoss(
-            actor,
-            TensorDictModule(torch.nn.Identity(), ["critic_output"], ["state_value"]),
-            clip_epsilon=clip,
-            clip_value=True,
-            entropy_coeff=entropy_coeff,
-            critic_coeff=value_coeff / 2,
-            loss_critic_type="l2",
-            normalize_advantage=True,
-            functional=False,
-        )
-        self._traces: dict[torch.Size, Callable[..., tuple[Tensor, ...]]] = {}
+        super().__init__()
+        if critic_network.trunk is not actor_network.trunk:
+            raise ValueError("ClippedLoss needs an actor and a critic on one trunk")
+        self.actor_network = actor_network
+        self.critic_network = critic_network
+        self.clip = clip
+        self.entropy_coeff = entropy_coeff
+        self.value_coeff = value_coeff
+        self.action_key = actor_network.dist_sample_keys[0]
+        self.log_prob_key = actor_network.log_prob_keys[0]
+        targets = ["state_value", "advantage", "value_target"]
+        self.in_keys = [*actor_network.in_keys, self.action_key, self.log_prob_key, *targets]
+        terms = ["loss_objective", "loss_critic", "loss_entropy"]
+        self.out_keys = [*terms, "entropy", "kl_approx", "clip_fraction"]
 
-    def __call__(self, logits: Tensor, values: Tensor, targets: Targets) -> tuple[Tensor, ...]:
-        """The gradients for `logits` and for `values`."""
-        inputs = (logits.detach(), values.detach(), *targets)
-        if logits.shape not in self._traces:
-            self._traces[logits.shape] = self._trace(inputs)
-        with torch.inference_mode():
-            return self._traces[logits.shape](*inputs)
+    def forward(self, steps: TensorDictBase) -> TensorDictBase:
+        """The three terms and three statistics, as scalars, for steps with one batch axis."""
+        shared = self.critic_network.trunk(steps)
+        distribution = self.actor_network.top(*shared)
+        value = self.critic_network.top(*shared)
 
-    def terms(self, logits: Tensor, values: Tensor, targets: Targets) -> TensorDict:
-        """The loss module's own outputs."""
-        data = {"actor_output": logits, "critic_output": values, **targets._asdict()}
-        return self.loss(TensorDict(data, [len(logits)]))
+        advantage = steps["advantage"].squeeze(-1)
+        spread, mean = torch.std_mean(advantage)
+        advantage = (advantage - mean) / spread.clamp_min(1e-6)
+        log_ratio = distribution.log_prob(steps[self.action_key]) - steps[self.log_prob_key]
+        ratio = log_ratio.exp()
+        clipped_ratio = ratio.detach().clamp(1 - self.clip, 1 + self.clip)
+        # Where a clipped term differs, it is a constant. So only the other needs a gradient.
+        gain = ratio * advantage
+        clipped_gain = clipped_ratio * advantage
+        gain = torch.where(clipped_gain < gain, clipped_gain, gain)
 
-    def _trace(self, inputs: tuple[Tensor, ...]) -> Callable[..., tuple[Tensor, ...]]:
-        self.loss.to(inputs[0].device)
-        # The only branches on data are on settings, and on whether the entropy is finite.
-        graph = make_fx(self._gradients, _error_on_data_dependent_ops=False)(*inputs)
-        graph.graph.eliminate_dead_code()
-        graph.recompile()
-        with warnings.catch_warnings(action="ignore"):
-            # Deprecated, but the one way to run the list outside Python without a C++ compiler.
-            traced = torch.jit.trace(graph, inputs, check_trace=False)
-        for _ in range(3):  # it optimises itself over its first calls, which resuming must not see
-            with torch.inference_mode():
-                traced(*inputs)
-        return traced.forward
+        old_value = steps["state_value"]
+        target = steps["value_target"]
+        clipped_value = value.detach().clamp(old_value - self.clip, old_value + self.clip)
+        worse = (clipped_value - target).abs() > (value.detach() - target).abs()
+        error = torch.nn.functional.mse_loss(torch.where(worse, clipped_value, value), target)
 
-    def _gradients(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        outputs = [output.detach().requires_grad_() for output in inputs[:2]]
-        terms = self.terms(outputs[0], outputs[1], Targets(*inputs[2:]))
-        total = terms["loss_objective"] + terms["loss_entropy"] + terms["loss_critic"]
-        return torch.autograd.grad(total, outputs)
+        entropy = distribution.entropy().mean()
+        terms = {
+            "loss_objective": -gain.mean(),
+            "loss_critic": self.value_coeff / 2 * error,
+            "loss_entropy": -self.entropy_coeff * entropy,
+            "entropy": entropy.detach(),
+            "kl_approx": -log_ratio.detach().mean(),
+            "clip_fraction": (clipped_ratio != ratio).float().mean(),
+        }
+        return TensorDict(terms)
+
+
+def loss_builder(loss: str | dict[str, Any] | LossBuilder) -> LossBuilder:
+    """A builder as it is, or from its dotted name, or from a `class_path` with `init_args`.
+
+    LightningCLI cannot build TorchRL's losses itself, as their defaults do not fit their types.
+    """
+    if callable(loss):
+        return loss
+    config = {"class_path": loss} if isinstance(loss, str) else loss
+    arguments = config.get("init_args") or {}
+    if config.keys() - {"init_args"} != {"class_path"} or not isinstance(arguments, dict):
+        raise ValueError(f"loss must be a dotted name, or a class_path with init_args, not {loss}")
+    name = str(config["class_path"])
+    try:
+        builder = resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(f"cannot import the loss {name}: {error}") from None
+    if not (isinstance(builder, type) and issubclass(builder, LossModule)):
+        raise ValueError(f"{name} is not a TorchRL LossModule")
+    # TorchRL's losses take any keyword, and ignore those that they do not know.
+    known = {key for cls in builder.__mro__ for key in inspect.signature(cls.__init__).parameters}
+    if unknown := arguments.keys() - known:
+        raise ValueError(f"{name} has no argument {min(unknown)!r}")
+    return partial(builder, **arguments)
