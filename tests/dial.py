@@ -38,6 +38,19 @@ def label(observation, info):
     return [*ALPHABET, None, None][int(observation[0])]
 
 
+class Changes:
+    """A labeller with a memory: it gives a symbol only when that differs from the last."""
+
+    def reset(self):
+        self.last = None
+
+    def __call__(self, observation, info):
+        symbol = label(observation, info)
+        changed = symbol != self.last
+        self.last = symbol
+        return symbol if changed else None
+
+
 class Summary(nn.Module):
     """A trainable encoder of tasks and compounds that counts its calls."""
 
@@ -47,6 +60,10 @@ class Summary(nn.Module):
 
     def forward(self, tasks):
         self.calls += 1
-        plain = [task if isinstance(task, Task) else task.to_task() for task in tasks]
-        rows = [[*task.table[0].tolist(), int(task.outcomes.sum())] for task in plain]
+        plain = [task.to_task() if hasattr(task, "parts") else task for task in tasks]
+        rows = [
+            [task.advance(name).n_states for name in task.alphabet[:3]]
+            + [task.n_states, int(task.outcomes.sum())]
+            for task in plain
+        ]
         return self.linear(torch.tensor(rows, dtype=torch.float32))

@@ -1,120 +1,221 @@
-"""The rules that every adapter shares: which task starts, how it moves, what it pays."""
+"""What every adapter shares: it draws tasks, labels steps and hands them to the tracker."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from radzoo.nn.caches import Encoder, Goal, TaskCache, TaskVectors, size_of
-from radzoo.tasks.alphabet import Symbol, column, require_same
-from radzoo.tasks.compound import as_goal, as_goals
+from radzoo.adapters.tables import TaskTables
+from radzoo.envs.labelling import Labeller, Labelling, declared_names, own_copy, places_of
+from radzoo.nn.caches import Encoder, TaskVectors, Vector
+from radzoo.tasks.alphabet import Alphabet, AlphabetLike, show
+from radzoo.tasks.compound import Goal, as_goal
+from radzoo.tasks.rewards import Rewards
+from radzoo.tasks.samplers import Sampler
 from radzoo.tasks.task_set import TaskSet
+from radzoo.tasks.tracker import Tracker
+from radzoo.zoo.loading import load
 
-Labeller = Callable[[Any, Any], Symbol]
-"""Takes an observation and its info, and gives the step's symbol or None."""
-
-DEFAULT_ENCODER = "rad-symbol-encoder-v1"
+SYMBOL_ENCODER = "rad-symbol-encoder-v1"
+GUARD_ENCODER = "rad-guard-encoder-v1"
 _MAX_TRIVIAL_DRAWS = 1_000
 
 
-class Step(NamedTuple):
-    """What a step does to a task."""
+@dataclass(slots=True)
+class Episode:
+    """One environment's pursuit of a task.
 
+    Attributes:
+        labelling: Labels its steps.
+        state: The tracker's number for what remains.
+        task: What remains.
+        success: Whether the task is achieved.
+        violation: Whether it has failed.
+        visits: How many accepting visits have been made.
+        owed: What the first state's label paid, which the first step hands over.
+        used: The only names that count in a set of several, or None if all do.
+    """
+
+    labelling: Labelling
+    state: int
     task: Goal
-    reward: float
-    terminated: bool
+    success: bool = False
+    violation: bool = False
+    visits: int = 0
+    owed: float = 0.0
+    used: frozenset[str] | None = None
+
+    def report(self) -> dict[str, Any]:
+        """Its entries of `info`."""
+        return {
+            "task": self.task,
+            "success": self.success,
+            "violation": self.violation,
+            "visits": self.visits,
+        }
 
 
 class Progression:
-    """Draws tasks, advances them and embeds them. It holds no episode, so many can share it.
-
-    `TaskWrapper` describes the arguments.
+    """The episodes of one or more environments. `TaskWrapper` describes the arguments.
 
     Attributes:
-        alphabet: The alphabet of every task.
-        vectors: Embeds a list of tasks.
+        names: The ordered names of every task.
         size: The length of a task's vector.
+        episodes: The latest episode of each environment that has begun one, by its index.
     """
 
     def __init__(
         self,
         labeller: Labeller,
         tasks: Any,
-        encoder: Encoder | str,
-        achieved_reward: float,
-        failed_reward: float,
-        env_reward_weight: float,
+        encoder: Encoder | str | None = None,
+        achieved_reward: float = 1.0,
+        failed_reward: float = -1.0,
+        env_reward_weight: float = 0.0,
+        *,
+        visit_reward: float = 1.0,
+        shaping: float = 0.0,
+        discount: float = 0.99,
+        alphabet: AlphabetLike | None = None,
+        propositions: AlphabetLike | None = None,
+        label_reset: bool = False,
     ) -> None:
-        if not callable(labeller):
-            raise ValueError(f"the labeller must be a function, not {type(labeller).__name__}")
-        if isinstance(encoder, str):
-            from radzoo.zoo.loading import load
+        self._labeller = labeller
+        self._labellings: list[Labelling] = []
+        self._env_reward_weight = env_reward_weight
+        self._label_reset = label_reset
+        self._declared = declared_names(alphabet, propositions)
+        self._sets_declared = propositions is not None
+        self._tasks = tasks if callable(tasks) else self._playable(tasks)
+        examples = self._examples()
+        self.names: Alphabet = examples[0].alphabet
+        for example in examples:
+            self._require_names(example)
+        rewards = Rewards(achieved_reward, failed_reward, visit_reward, shaping, discount)
+        self._tracker = Tracker(self.names, rewards)
+        self.episodes: dict[int, Episode] = {}
+        # Embedding a task now shows at once whether the encoder suits the tasks.
+        hardest = next((task for task in examples if not task.tabular), examples[0])
+        self.vectors = _vectors_of(encoder, hardest)
+        self.size = len(self.vectors.flat(hardest))
 
-            encoder = load(encoder)
-        if not callable(encoder):
-            raise ValueError(f"the encoder must be a module or a name, not {encoder!r}")
-        self._labeller, self._env_reward_weight = labeller, env_reward_weight
-        self._rewards = float(achieved_reward), float(failed_reward)
-        self._tasks = tasks if callable(tasks) else _playable(tasks)
-        self._steps = TaskCache()
-        # Embedding one task now shows at once whether the encoder suits the tasks.
-        example = self._draw(np.random.default_rng(0))
-        self.alphabet = example.alphabet
-        self.vectors = TaskVectors(encoder)
-        self.size = self.vectors([example]).shape[1]
+    def attach(self, envs: Sequence[Any]) -> None:
+        """Gives each environment its labeller. They may be None if that does not take them."""
+        labellers = [self._labeller] if len(envs) == 1 else [own_copy(self._labeller) for _ in envs]
+        self._labellings = list(map(Labelling, labellers, envs))
 
-    def begin(self, rng: np.random.Generator, chosen: Any = None) -> Goal:
-        """The task of a new episode: the chosen one, or else a random one."""
-        task = self._draw(rng) if chosen is None else as_goal(chosen)
-        require_same(self.alphabet, task.alphabet)
+    def choose(self, rng: np.random.Generator | None, chosen: Any = None) -> Goal:
+        """The task of a new episode: the chosen one, or else a random one.
+
+        With no generator each draw has fresh entropy, so copies of an adapter draw independently.
+        """
+        task = self._draw(np.random.default_rng(rng)) if chosen is None else self._matched(chosen)
+        self._require_names(task)
         if task.trivial:
             raise ValueError("a task that is achieved or failed already cannot start an episode")
         return task
 
-    def step(self, task: Goal, observation: Any, info: Any, env_reward: Any) -> Step:
-        """Labels a step and advances the task by it."""
-        symbol = self._labeller(observation, info)
-        if getattr(symbol, "shape", None) == ():  # a NumPy or torch scalar
-            symbol = symbol.item()  # type: ignore[union-attr]
-        # Only these types reach the cache, where True and 1.0 would pass for 1.
-        if symbol is not None and type(symbol) not in (str, int):
-            symbol = self._column(symbol)
-        step = self._steps.get((task, symbol))
-        if step is None:
-            step = self._advance(task, self._column(symbol))
-            self._steps.put((task, symbol), step, size_of(task) + size_of(step.task))
-        if self._env_reward_weight:
-            return step._replace(reward=step.reward + self._env_reward_weight * float(env_reward))
-        return step
+    def begin(self, index: int, task: Goal, observation: Any, info: Any) -> Episode:
+        """Starts an episode in an environment that has just been reset."""
+        if self._tracker.full:
+            ongoing = self.episodes.values()
+            states = self._tracker.compact(episode.state for episode in ongoing)
+            for episode, state in zip(ongoing, states.tolist(), strict=True):
+                episode.state = state
+        state = self._tracker.start(task)
+        episode = Episode(self._labellings[index], state, self._tracker.remainder(state))
+        if self._sets_declared and task.exclusive:
+            episode.used = frozenset(task.mentioned)
+        self.episodes[index] = episode
+        episode.labelling.reset(observation, info)
+        if self._label_reset:
+            episode.owed = self.step(episode, observation, info, 0.0, False)
+        return episode
 
-    def _advance(self, task: Goal, symbol: int) -> Step:
-        after = task.advance(symbol if symbol < len(self.alphabet) else None)
-        decided = after.trivial and not task.trivial
-        return Step(after, self._rewards[after.failed] if decided else 0.0, after.trivial)
-
-    def _column(self, symbol: Any) -> int:
+    def step(
+        self, episode: Episode, observation: Any, info: Any, env_reward: Any, env_terminated: Any
+    ) -> float:
+        """Labels a step, advances the episode by it, and returns the reward."""
+        label = episode.labelling.label(observation, info)
+        if episode.used is not None and isinstance(label, Set | list | tuple):
+            places = places_of(label, self.names, exclusive=False)
+            label = episode.used.intersection(self.names[place] for place in places)
         try:
-            return column(self.alphabet, symbol)
-        except ValueError as error:
-            raise ValueError(f"the labeller returned an {error}") from None
+            state, reward, terminal, success, mark = self._tracker.step_one(
+                episode.state, label, lambda row: (observation, info)
+            )
+        except ValueError:
+            places_of(label, self.names, exclusive=False)  # names the labeller, if it is at fault
+            raise
+        if state != episode.state:
+            episode.state = state
+            episode.task = self._tracker.remainder(state)
+            episode.success = success
+            episode.violation = terminal and not success
+        if mark > 0:
+            episode.visits += 1
+        if env_terminated:
+            reward -= float(self._tracker.forfeit(state))
+        if episode.owed:
+            reward += episode.owed
+            episode.owed = 0.0
+        if self._env_reward_weight:
+            reward += self._env_reward_weight * float(env_reward)
+        return reward
+
+    def ongoing(self) -> list[Episode]:
+        """Every environment's episode, in order."""
+        return [self.episodes[index] for index in range(len(self._labellings))]
+
+    def all_vectors(self) -> Vector:
+        """`[environments, size]`: the vector of each task that remains."""
+        return self.vectors([episode.task for episode in self.ongoing()]).reshape(-1, self.size)
+
+    def _examples(self) -> list[Goal]:
+        """Tasks that show what names and kinds to expect."""
+        if isinstance(self._tasks, list):
+            return self._tasks
+        rng = np.random.default_rng(0)
+        return [self._draw(rng) for _ in range(32 if isinstance(self._tasks, Sampler) else 1)]
 
     def _draw(self, rng: np.random.Generator) -> Goal:
         if isinstance(self._tasks, list):
             return self._tasks[rng.integers(len(self._tasks))]
         for _ in range(_MAX_TRIVIAL_DRAWS):
-            if not (task := as_goal(self._tasks(rng))).trivial:
+            if not (task := self._matched(self._tasks(rng))).trivial:
                 return task
         raise ValueError("the sampler draws only tasks that are achieved or failed from the start")
 
+    def _playable(self, tasks: Any) -> list[Goal]:
+        if isinstance(tasks, TaskSet):
+            tasks = tasks.tasks
+        elif isinstance(tasks, str) or not isinstance(tasks, Iterable):
+            tasks = [tasks]
+        goals = [self._matched(task) for task in tasks]
+        if not goals:
+            raise ValueError("no tasks were given")
+        if not (playable := [goal for goal in goals if not goal.trivial]):
+            raise ValueError("every task is achieved or failed from the start")
+        return playable
 
-def _playable(tasks: Any) -> list[Goal]:
-    if isinstance(tasks, TaskSet):
-        tasks = tasks.tasks
-    elif isinstance(tasks, str) or not isinstance(tasks, Iterable):
-        tasks = [tasks]
-    goals = as_goals(tasks)
-    if not goals:
-        raise ValueError("no tasks were given")
-    if not (playable := [goal for goal in goals if not goal.trivial]):
-        raise ValueError("every task is achieved or failed from the start")
-    return playable
+    def _matched(self, task: Any) -> Goal:
+        goal = as_goal(task)
+        return goal if self._declared is None else goal.over(self._declared)
+
+    def _require_names(self, task: Goal) -> None:
+        if task.alphabet != self.names:
+            raise ValueError(
+                f"wrong alphabet: expected {show(self.names)}, but got {show(task.alphabet)}. "
+                "To match tasks by name, declare all the names with alphabet= or propositions="
+            )
+
+
+def _vectors_of(encoder: Encoder | str | None, example: Goal) -> TaskVectors:
+    if encoder is None:
+        encoder = SYMBOL_ENCODER if example.tabular else GUARD_ENCODER
+    if isinstance(encoder, str):
+        return TaskVectors(load(encoder), constant=True)  # nothing else holds this copy
+    if not callable(encoder):
+        raise ValueError(f"the encoder must be a module or a name, not {encoder!r}")
+    return TaskVectors(encoder, constant=isinstance(encoder, TaskTables))

@@ -50,9 +50,12 @@ class TaskExtractor(_layers.BaseFeaturesExtractor):  # type: ignore[name-defined
         encoder = deepcopy(encoder).requires_grad_(fine_tune).eval()
         vectors = TaskVectors(encoder)
         example = Task.from_table([[1] * len(tables.alphabet)] * 2, [1], alphabet=tables.alphabet)
-        super().__init__(observation_space, observer.features_dim + vectors([example]).shape[1])
-        self.observer, self.encoder, self.tables = observer, encoder, tables
-        self.fine_tune, self._vectors = fine_tune, vectors
+        super().__init__(observation_space, observer.features_dim + len(vectors.flat(example)))
+        self.observer = observer
+        self.encoder = encoder
+        self.tables = tables
+        self.fine_tune = fine_tune
+        self._vectors = vectors
 
     def forward(self, observations: dict[str, Tensor]) -> Tensor:
         """`[batch, features_dim]` features."""
@@ -61,9 +64,12 @@ class TaskExtractor(_layers.BaseFeaturesExtractor):  # type: ignore[name-defined
         tables, position = distinct(row.tobytes() for row in spelt)
         tasks = [_read(self.tables, table) for table in tables]
         if self.fine_tune and torch.is_grad_enabled():
-            vectors = self.encoder(tasks).reshape(len(tasks), -1)
+            vectors = self.encoder(tasks)
         else:
+            if self._vectors.encoder is not self.encoder:
+                self._vectors = TaskVectors(self.encoder)
             vectors = torch.from_numpy(self._vectors(tasks))
+        vectors = vectors.reshape(len(tasks), -1)
         return torch.cat([features, rows(vectors.to(features), position)], dim=1)
 
     def apply(self, fn: Callable[[nn.Module], None]) -> Self:

@@ -4,13 +4,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from radzoo.nn.caches import Goal
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet, require_same
+from radzoo.tasks.compound import Compound, Goal
 from radzoo.tasks.task import Task
 
 
 class TaskTables:
     """Stands in for an encoder: a task's vector is its own table, padded to a fixed size.
+
+    Only a finite task over an alphabet has a table, and any other is refused.
 
     Args:
         alphabet: The tasks' alphabet.
@@ -23,7 +25,8 @@ class TaskTables:
     def __init__(self, alphabet: AlphabetLike, max_states: int = 10) -> None:
         if max_states < 2:
             raise ValueError(f"a task to play has at least 2 states, so not {max_states}")
-        self.alphabet, self.max_states = make_alphabet(alphabet), max_states
+        self.alphabet = make_alphabet(alphabet)
+        self.max_states = max_states
         # A row holds a state's successors, then its outcome. Rows of -1 pad the table.
         self.size = max_states * (len(self.alphabet) + 2)
 
@@ -31,7 +34,13 @@ class TaskTables:
         """`[tasks, size]` numbers."""
         rows = np.full((len(tasks), self.max_states, len(self.alphabet) + 2), -1, np.float32)
         for padded, goal in zip(rows, tasks, strict=True):
-            task = goal if isinstance(goal, Task) else goal.to_task()
+            if not goal.tabular:
+                raise ValueError(
+                    "TaskTables holds only finite tasks over an alphabet. For tasks over "
+                    "propositions, endless tasks and reward machines, give TaskWrapper the "
+                    "encoder itself, and leave out TaskExtractor"
+                )
+            task = goal.to_task() if isinstance(goal, Compound) else goal
             require_same(self.alphabet, task.alphabet)
             if task.n_states > self.max_states:
                 raise ValueError(

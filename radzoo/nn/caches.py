@@ -1,116 +1,115 @@
-"""What keeps a step cheap: bounded memories of progressions and of an encoder's vectors."""
+"""The one memory of an encoder's vectors, which is never stale."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import nn
+from torch import Tensor, nn
 
-from radzoo.nn.task_encoder import TaskEncoder
-from radzoo.tasks.compound import Compound
-from radzoo.tasks.task import Task
+from radzoo.nn.snapshot import Snapshot
+from radzoo.tasks.batch import TaskBatch
+from radzoo.tasks.compound import Compound, Goal
 
-Goal = Task | Compound
-Encoder = Callable[[list[Any]], torch.Tensor]
+Encoder = Callable[[list[Any]], Tensor]
+"""Maps a list of B tasks to a `[B, ...]` tensor."""
+
+Vector = NDArray[np.float32]
 
 MAX_CACHE_BYTES = 32 * 2**20
 _ENTRY_BYTES = 400  # Python's own share of an entry
-_SAMPLED_TENSORS, _SAMPLES = 32, 4
-
-
-class TaskCache(dict[Any, Any]):
-    """A dictionary that empties itself when its entries pass `MAX_CACHE_BYTES`."""
-
-    size = 0
-
-    def put(self, key: Any, value: Any, size: int) -> None:
-        """Adds an entry that holds `size` bytes."""
-        if self.size + size > MAX_CACHE_BYTES:
-            self.clear()
-        self[key] = value
-        self.size += size + _ENTRY_BYTES
-
-    def clear(self) -> None:
-        """Forgets everything."""
-        super().clear()
-        self.size = 0
-
-
-def size_of(task: Goal | str) -> int:
-    """The bytes that a task's tables take, or its sentence."""
-    if isinstance(task, str):
-        return len(task)
-    return task.table.nbytes if isinstance(task, Task) else sum(map(size_of, task.parts))
 
 
 class TaskVectors:
-    """An encoder's flat float32 vectors, each computed once for as long as the weights stand.
+    """An encoder's vectors, each computed once for as long as the encoder stays as it is.
+
+    Every look-up compares a module with a `Snapshot` of it. A plain function may depend on
+    anything, so it is called every time.
 
     Args:
-        encoder: Maps a list of tasks to a tensor.
-        embed: What to call for new tasks, if not the encoder itself.
+        encoder: The encoder.
+        constant: Whether it is known never to change, as when nothing else holds it.
     """
 
-    def __init__(self, encoder: Encoder, embed: Encoder | None = None) -> None:
-        self.encoder, self._embed = encoder, embed or encoder
-        self._cache = TaskCache()
-        self._watch()
+    def __init__(self, encoder: Encoder, constant: bool = False) -> None:
+        self.encoder = encoder
+        self._constant = constant
+        self._snapshot: Snapshot | None = None
+        self._clear()
 
-    def __call__(self, tasks: Sequence[Goal | str]) -> NDArray[np.float32]:
-        """A new `[tasks, size]` array."""
-        if self._stamp() != self._stamped:
-            self._cache.clear()
-            self._watch()
-        rows = [self._cache.get(task) for task in tasks]
+    def __call__(self, tasks: Sequence[Goal | str], embed: Encoder | None = None) -> Vector:
+        """A new `[B, ...]` array. `embed` is called for new tasks in place of the encoder."""
+        self._drop_stale()
+        rows = [self._vectors.get(task) for task in tasks]
         if missing := [task for task, row in zip(tasks, rows, strict=True) if row is None]:
-            fresh = self._encode(list(dict.fromkeys(missing)))
+            fresh = self._remember(list(dict.fromkeys(missing)), embed or self.encoder)
             rows = [fresh.get(task, row) for task, row in zip(tasks, rows, strict=True)]
         return np.array(rows)
 
-    def __reduce__(self) -> tuple[type, tuple[Encoder, Encoder]]:
-        return type(self), (self.encoder, self._embed)  # a copy must watch its own encoder's memory
+    def flat(self, task: Goal) -> Vector:
+        """One task's vector, in a new array with one axis."""
+        self._drop_stale()
+        vector = self._vectors.get(task)
+        if vector is None:
+            vector = self._remember([task], self.encoder)[task]
+        return vector.flatten()
 
-    def _encode(self, tasks: list[Any]) -> dict[Any, NDArray[np.float32]]:
-        with torch.no_grad():
-            output = self._embed(tasks)
-        if not isinstance(output, torch.Tensor) or output.shape[:1] != (len(tasks),):
+    def table(self, batch: TaskBatch, embed_all: Callable[[TaskBatch], Tensor]) -> Tensor:
+        """`embed_all` of a batch, on the CPU. Only the latest batch's is remembered."""
+        self._drop_stale()
+        if self._table is None or self._table[0] is not batch:
+            with self._embedding():
+                self._table = (batch, embed_all(batch).cpu())
+        return self._table[1]
+
+    def __reduce__(self) -> tuple[type, tuple[Encoder, bool]]:
+        return type(self), (self.encoder, self._constant)  # a copy watches its own encoder
+
+    def _drop_stale(self) -> None:
+        if not self._constant and (self._snapshot is None or not self._snapshot.holds()):
+            self._snapshot = None
+            self._clear()
+
+    def _clear(self) -> None:
+        self._vectors: dict[Goal | str, Vector] = {}
+        self._table: tuple[TaskBatch, Tensor] | None = None
+        self._bytes = 0
+
+    def _remember(self, tasks: list[Any], embed: Encoder) -> dict[Any, Vector]:
+        with self._embedding():
+            output = embed(tasks)
+        if not isinstance(output, Tensor) or output.shape[:1] != (len(tasks),):
             raise ValueError("an encoder must map a list of B tasks to a tensor of shape [B, ...]")
-        vectors = output.detach().reshape(len(tasks), -1).float().cpu().numpy()
-        fresh = {task: vector.copy() for task, vector in zip(tasks, vectors, strict=True)}
+        vectors = output.detach().float().cpu().numpy()
+        fresh = {task: np.array(vector) for task, vector in zip(tasks, vectors, strict=True)}
         for task, vector in fresh.items():
-            self._cache.put(task, vector, size_of(task) + vector.nbytes)
+            if self._bytes > MAX_CACHE_BYTES:
+                self._clear()
+            self._vectors[task] = vector
+            self._bytes += _size_of(task) + vector.nbytes + _ENTRY_BYTES
         return fresh
 
-    def _watch(self) -> None:
-        """Takes note of the weights as they are now."""
-        tensors: list[torch.Tensor] = []
-        self._readers: list[TaskEncoder] = []
-        if isinstance(self.encoder, nn.Module):
-            self._readers = [m for m in self.encoder.modules() if isinstance(m, TaskEncoder)]
-            tensors = [*self.encoder.buffers(), *self.encoder.parameters()]
-        self._versioned = [tensor for tensor in tensors if not tensor.is_inference()]
-        # Torch counts each tensor's changes, but not those made through `.data` or by a fused
-        # optimiser. Its address and a few of its values give those away.
-        self._sampled = sorted(tensors, key=lambda t: t.requires_grad)[-_SAMPLED_TENSORS:]
-        self._samples = [_samples(tensor) for tensor in self._sampled]
-        self._stamped = self._stamp()
-
-    def _stamp(self) -> list[Any]:
-        return [
-            getattr(self.encoder, "training", False),
-            [reader.sets_studied for reader in self._readers],
-            [tensor._version for tensor in self._versioned],
-            [tensor.data_ptr() for tensor in self._sampled],
-            [read() for read in self._samples],
-        ]
+    @contextmanager
+    def _embedding(self) -> Iterator[None]:
+        """Runs the encoder as it is, whatever the caller's autocast, and then takes note of it."""
+        watched = isinstance(self.encoder, nn.Module) and not self._constant
+        with torch.no_grad(), ExitStack() as stack:
+            for device in ("cpu", "cuda", "mps"):
+                if torch.is_autocast_enabled(device):
+                    stack.enter_context(torch.autocast(device, enabled=False))
+            yield
+        # An encoder may make its layers, or keep a memory of its own, as it runs.
+        if watched and (self._snapshot is None or not self._snapshot.holds()):
+            assert isinstance(self.encoder, nn.Module)
+            self._snapshot = Snapshot(self.encoder)
 
 
-def _samples(tensor: torch.Tensor) -> Callable[[], object]:
-    """A quick way to read a few values, spread through a tensor, again and again."""
-    values = tensor.detach().as_strided([tensor.numel() * tensor.is_contiguous()], [1])
-    values = values[:: len(values) // _SAMPLES + 1]
-    return (
-        values.numpy().tobytes if values.is_cpu and values.dtype == torch.float32 else values.tolist
-    )
+def _size_of(task: Goal | str) -> int:
+    """About how many bytes a task or a sentence takes."""
+    if isinstance(task, str):
+        return len(task)
+    if isinstance(task, Compound):
+        return sum(map(_size_of, task.parts))
+    return task.automaton.nbytes

@@ -4,14 +4,13 @@ import pickle
 import gymnasium as gym
 import numpy as np
 import pytest
-import torch
 from dial import ALPHABET, NOTHING, QUIT, TASKS, A, B, C, Dial, Summary, dial, label
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv
 
 from radzoo import Task, TaskSet, TaskWrapper
 from radzoo.nn import RadEncoder, caches
-from radzoo.tasks import RADSampler
+from radzoo.tasks import RADSampler, tracker
 from radzoo.tasks.compound import AllOf
 from radzoo.tasks.letter_samplers import ParitySampler
 
@@ -82,7 +81,7 @@ def test_compounds_progress():
     assert play(wrapped(), [A, B, C], AllOf(TASKS[:2]))[-1] == (1, True, False)
 
 
-@pytest.mark.parametrize("symbol", ["z", 3, -1, True, 1.0, ["a"], {"a"}, ""])
+@pytest.mark.parametrize("symbol", ["z", 3, -1, True, 1.0, [0, 1], {"a", "z"}, ""])
 def test_an_unknown_symbol_is_an_error(symbol):
     labels = iter([np.int64(1), symbol])
     env = wrapped(labeller=lambda *_: next(labels))
@@ -103,48 +102,50 @@ def test_bad_tasks_are_refused():
         wrapped(encoder=RadEncoder())
 
 
-def descend(encoder, **options):
-    encoder(TASKS).sum().backward()
-    torch.optim.Adam(encoder.parameters(), 0.1, **options).step()
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        descend,
-        lambda encoder: descend(encoder, fused=True),
-        lambda encoder: encoder.load_state_dict(Summary().state_dict()),
-        lambda encoder: encoder.linear.bias.data.add_(1),
-        lambda encoder: torch.nn.utils.vector_to_parameters(torch.ones(24), encoder.parameters()),
-    ],
-)
-def test_vectors_are_cached_until_the_weights_change(change):
-    encoder = Summary().eval()
-    env = wrapped([TASKS[0]], encoder)
-    before = env.reset()[0]["task"]
-    env.step(NOTHING)
-    assert encoder.calls == 1
-    change(encoder)
-    after = env.step(NOTHING)[0]["task"]
-    assert after == pytest.approx(encoder([TASKS[0]])[0].detach().numpy())
-    assert after != pytest.approx(before)
-
-
 def test_caches_are_bounded(monkeypatch):
     monkeypatch.setattr(caches, "MAX_CACHE_BYTES", 5_000)
+    monkeypatch.setattr(tracker, "MAX_BYTES", 50_000)
     env = wrapped(RADSampler(ALPHABET))
     for seed in range(100):
         task = env.reset(seed=seed)[1]["task"]
         assert env.step(A)[4]["task"] == task.advance("a")
-    assert len(env._progression._steps) < 15 and len(env._progression.vectors._cache) < 15
+    assert len(env._progression._tracker) < 100
+    assert len(env._progression.vectors._vectors) < 15
 
 
-def test_copies_go_on_alike():
+def test_episodes_under_way_outlast_a_full_tracker(monkeypatch):
+    monkeypatch.setattr(tracker, "MAX_BYTES", 0)
+    env = TaskWrapper(SyncVectorEnv([Dial] * 2), label, RADSampler(ALPHABET), Summary())
+    env.reset(options={"task": TASKS[0]})
+    env.step(np.array([A, B]))
+    env.step(np.array([B, NOTHING]))
+    assert env.step(np.array([C, NOTHING]))[4]["success"].tolist() == [True, False]
+
+
+def test_seeded_copies_go_on_alike():
     env = wrapped()
     env.reset(seed=0)
     copies = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
     expected = env.step(A), env.reset()
     assert all(data_equivalence((c.step(A), c.reset()), expected) for c in copies)
+
+
+@pytest.mark.parametrize("used", [False, True])
+@pytest.mark.parametrize("make", [dial, lambda: SyncVectorEnv([dial] * 2)])
+def test_unseeded_copies_draw_independently(make, used):
+    env = TaskWrapper(make(), label, RADSampler(ALPHABET), Summary())
+    if used:
+        env.reset()
+    copies = [copy.deepcopy(env) for _ in range(2)]
+    first, second = ([np.ravel(c.reset()[1]["task"])[0] for _ in range(8)] for c in copies)
+    assert first != second
+
+
+def test_an_integer_that_names_one_symbol_and_indexes_another_is_refused():
+    task = Task.from_formula("!2 U 1", [1, 2, 3])
+    env = wrapped([task], labeller=lambda *_: 1)
+    with pytest.raises(ValueError, match="the labeller returned an ambiguous symbol 1"):
+        play(env, [A], task)
 
 
 def present(infos):
@@ -167,8 +168,9 @@ def test_a_wrapped_vector_is_a_vector_of_wrapped_environments(kind, mode):
         assert first[0] in ours.observation_space
         assert data_equivalence(first[:-1], second[:-1])
         mine, theirs = present(first[-1]), present(second[-1])
-        assert list(first[-1]["task"][second[-1]["_task"]]) == theirs.pop("task")
-        del mine["task"]
+        for key in ("task", "success", "violation", "visits"):  # ours has them in every row
+            assert list(first[-1][key][second[-1][f"_{key}"]]) == theirs.pop(key)
+            del mine[key]
         assert data_equivalence(mine, theirs)
 
     encoder, rng = Summary(), np.random.default_rng(0)

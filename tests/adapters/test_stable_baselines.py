@@ -1,9 +1,12 @@
+from pathlib import Path
+
+import gymnasium as gym
 import numpy as np
 import pytest
 import torch
 from dial import ALPHABET, TASKS, Summary, dial, label
 
-from radzoo import TaskWrapper
+from radzoo import Task, TaskWrapper
 from radzoo.adapters.tables import TaskTables
 from radzoo.nn import RadEncoder
 
@@ -50,10 +53,48 @@ def test_a_target_network_has_its_own_encoder():
     assert not same_weights(model.q_net.features_extractor.encoder, encoder)
 
 
+def test_the_extractor_follows_its_encoder():
+    extractor = learner(sb3.PPO, Summary(), n_steps=32).policy.features_extractor
+    observations = {"observation": torch.ones(3, 3), "task": TABLES(TASKS)}
+
+    def new_layer():
+        extractor.encoder.linear = torch.nn.Linear(5, 4)
+
+    for change in (list, new_layer, lambda: setattr(extractor, "encoder", Summary())):
+        change()
+        torch.testing.assert_close(extractor(observations)[:, 3:], extractor.encoder(TASKS))
+
+
+def test_a_model_saved_by_release_0_2_0_loads():
+    model = sb3.PPO.load(Path(__file__).with_name("ppo-0.2.0.zip"))
+    observations = {"observation": torch.ones(3, 3), "task": TABLES(TASKS)}
+    values = model.policy.predict_values(observations).flatten().tolist()
+    assert values == pytest.approx([0.13843, -0.30984, -0.70633], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("env_id", "settings"),
+    [
+        ("FrozenLake-v1", {}),
+        ("Blackjack-v1", {}),
+        ("minigrid:MiniGrid-Empty-5x5-v0", {"observation_key": "image"}),
+        ("minigrid:MiniGrid-Empty-5x5-v0", {"observation_key": ["image", "direction"]}),
+    ],
+)
+def test_stock_environments_train(env_id, settings):
+    env = TaskWrapper(gym.make(env_id), lambda *_: None, TASKS, Summary(), **settings)
+    if "image" in str(settings.get("observation_key")):
+        assert env.reset()[0]["observation"].shape in ((7, 7, 3), (7 * 7 * 3 + 4,))
+    model = sb3.PPO("MultiInputPolicy", env, n_steps=16, batch_size=16, n_epochs=1).learn(16)
+    assert model.num_timesteps == 16
+
+
 def test_mistakes_are_named():
     with pytest.raises(ValueError, match="encoder=tables"):
         learner(sb3.PPO, Summary(), shown=Summary())
     with pytest.raises(ValueError, match="max_states is 2"):
         TaskTables(ALPHABET, 2)(TASKS)
+    with pytest.raises(ValueError, match="only finite tasks over an alphabet"):
+        TaskWrapper(dial(), label, [*TASKS, Task.from_formula("G F a", ALPHABET)], TABLES)
     with pytest.raises(ValueError, match="normalisation"):
         TABLES.read(TABLES(TASKS)[0].numpy() / np.float32(3))
