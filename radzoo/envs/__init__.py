@@ -6,6 +6,7 @@ from radzoo.envs.babyai.world import RoomWorld
 from radzoo.envs.flatworld import FlatWorld
 from radzoo.envs.grid import LetterWorld, TokenWorld
 from radzoo.envs.gym_world import GymWorld
+from radzoo.envs.gymnasium_env import register_world
 from radzoo.envs.office import OfficeWorld
 from radzoo.envs.product import Product
 from radzoo.envs.safety_gym import SafetyGymWorld
@@ -30,6 +31,12 @@ __all__ = [
     "ZonesWorld",
 ]
 
-gymnasium.register("radzoo/TokenEnv-v0", "radzoo.envs.gymnasium_env:TokenEnv")
-gymnasium.register("radzoo/LetterWorld-v0", "radzoo.envs.gymnasium_env:LetterEnv")
+register_world("radzoo/TokenEnv-v0", "radzoo.envs.grid:TokenWorld")
+register_world("radzoo/LetterWorld-v0", "radzoo.envs.grid:LetterWorld")
+register_world("radzoo/Office-v0", "radzoo.envs.office:OfficeWorld")
+register_world("radzoo/Zones-v0", "radzoo.envs.zones:ZonesWorld")
+register_world("radzoo/ZonesNM-v0", "radzoo.envs.zones:ZonesNMWorld")
+register_world("radzoo/SafetyGymZones-v0", "radzoo.envs.safety_gym:SafetyGymWorld")
+register_world("radzoo/FlatWorld-v0", "radzoo.envs.flatworld:FlatWorld")
+register_world("radzoo/Warehouse-v0", "radzoo.envs.warehouse:WarehouseWorld")
 gymnasium.register("radzoo/BabyAIPickup-v0", "radzoo.envs.babyai.pickup_env:PickupEnv")

@@ -74,9 +74,9 @@ def test_batched_and_gymnasium_environments_agree_through_partial_resets(map_see
         for i in np.flatnonzero(done):
             singles[i].reset()
             if map_seed is None:  # the two draw their maps from different streams
-                singles[i].grids.cells[0] = batched.product.copies.cells[i]
-                singles[i].grids.positions[0] = batched.product.copies.positions[i]
-            views[i], tasks[i] = singles[i].grids.observe()[0], batched.remaining()[i]
+                singles[i].copies.cells[0] = batched.product.copies.cells[i]
+                singles[i].copies.positions[0] = batched.product.copies.positions[i]
+            views[i], tasks[i] = singles[i].copies.observe()[0], batched.remaining()[i]
         assert (state["observation"].numpy() == np.array(views)).all()
         assert batched.remaining() == tasks
         if done.any():
