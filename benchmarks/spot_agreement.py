@@ -15,13 +15,18 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from functools import cache
 
 import networkx as nx
 
 from radzoo import Task
 
+Step = frozenset[str]
+
 NAMES = list("abcd")
-SETS = [set(names) for n in range(len(NAMES) + 1) for names in itertools.combinations(NAMES, n)]
+SETS = [
+    frozenset(names) for n in range(len(NAMES) + 1) for names in itertools.combinations(NAMES, n)
+]
 REASONS = {
     "every trace": "valid",
     "no trace satisfies": "unsatisfiable",
@@ -61,27 +66,40 @@ def attempt(formula: str, seconds: list[float], **options) -> Task | str:
         seconds.append(time.process_time() - began)
 
 
-def steps(exclusive: bool) -> list[set[str]]:
+@cache
+def steps(exclusive: bool) -> list[Step]:
     """Every step that there can be."""
     return [step for step in SETS if len(step) <= 1 or not exclusive]
 
 
+@cache
+def allowed(label: str, names: tuple[str, ...]) -> list[Step]:
+    """The steps that satisfy a label, which Spot writes as a disjunction of conjunctions."""
+    terms = [set(term.split("&")) for term in label.split(" | ")]
+
+    def literals(step: Step) -> set[str]:
+        return {"t"} | {str(i) if name in step else f"!{i}" for i, name in enumerate(names)}
+
+    return [step for step in SETS if any(term <= literals(step) for term in terms)]
+
+
 class Reference:
-    """One of Spot's deterministic automata, read without radzoo's parser."""
+    """One of Spot's deterministic automata, read without radzoo's parser.
+
+    Attributes:
+        edges: The next state and the mark, if any, by state and step.
+    """
 
     def __init__(self, hoa: str) -> None:
         self.start = int(re.search(r"Start: (\d+)", hoa)[1])
-        self.names = re.findall(r'"(\w+)"', re.search(r"^AP:.*", hoa, re.MULTILINE)[0])
         self.n_marks = int(re.search(r"Acceptance: (\d+)", hoa)[1])
-        self.edges = [EDGE.findall(state) for state in hoa.split("State: ")[1:]]
-
-    def follow(self, state: int | None, step: set[str]) -> tuple[int | None, int | None]:
-        """The next state and the edge's mark. Either may be missing."""
-        true = {"t"} | {str(i) if name in step else f"!{i}" for i, name in enumerate(self.names)}
-        for label, target, mark in [] if state is None else self.edges[state]:
-            if any(set(term.split("&")) <= true for term in label.split(" | ")):
-                return int(target), int(mark) if mark else None
-        return None, None
+        names = tuple(re.findall(r'"(\w+)"', re.search(r"^AP:.*", hoa, re.MULTILINE)[0]))
+        self.edges = {
+            (state, step): (int(target), int(mark) if mark else None)
+            for state, body in enumerate(hoa.split("State: ")[1:])
+            for label, target, mark in EDGE.findall(body)
+            for step in allowed(label, names)
+        }
 
 
 def run_together(task: Task | str, reference: Reference, exclusive: bool, endless: bool) -> list:
@@ -91,7 +109,8 @@ def run_together(task: Task | str, reference: Reference, exclusive: bool, endles
     as a task that accepts everything or nothing, as its refusal claims.
     """
 
-    def follow(state: int, step: set[str]) -> tuple[int, int | bool]:
+    @cache
+    def follow(state: int, step: Step) -> tuple[int, int | bool]:
         if isinstance(task, str):
             return 0, (0 if task == "valid" else 1) if endless else False
         target, priority = task.machine.step(state, {NAMES.index(name) for name in step})
@@ -103,7 +122,7 @@ def run_together(task: Task | str, reference: Reference, exclusive: bool, endles
     for pair in pairs:
         for step in steps(exclusive):
             ours, output = follow(pair[0], step)
-            theirs, mark = reference.follow(pair[1], step)
+            theirs, mark = reference.edges.get((pair[1], step), (None, None))
             if endless and mark is None:
                 mark = reference.n_marks  # which is what no mark means under "min even"
             edges.add((pair, (ours, theirs), output, mark))
@@ -119,10 +138,14 @@ def same_cycles(edges: list) -> bool:
     for ours, theirs in itertools.product({e[2] for e in edges}, {e[3] for e in edges}):
         if ours % 2 != theirs % 2:
             kept = [edge for edge in edges if edge[2] >= ours and edge[3] >= theirs]
-            for states in nx.strongly_connected_components(nx.DiGraph(e[:2] for e in kept)):
-                inside = [edge for edge in kept if edge[0] in states and edge[1] in states]
-                if any(e[2] == ours for e in inside) and any(e[3] == theirs for e in inside):
-                    return False
+            found = nx.strongly_connected_components(
+                nx.from_edgelist([e[:2] for e in kept], nx.DiGraph)
+            )
+            component = {state: number for number, states in enumerate(found) for state in states}
+            inside = [edge for edge in kept if component[edge[0]] == component[edge[1]]]
+            with_ours = {component[edge[0]] for edge in inside if edge[2] == ours}
+            if any(component[edge[0]] in with_ours for edge in inside if edge[3] == theirs):
+                return False
     return True
 
 

@@ -32,7 +32,7 @@ def test_agrees_with_trace_semantics(option, steps, length):
             continue
         compiled += 1
         assert {word: task.accepts(word) for word in words} == achieved, spell(formula)
-    assert compiled >= 40
+    assert compiled >= 60
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,9 @@ SHARING = [
     "F c & G (door -> (key & F d))",
     "F c & G (door -> (key U d))",
     "F c & G (door <-> key)",
+    "F c & G ((key & door) -> F d)",
+    "F c & !F (key & lava)",
     "F c | F (key & F d & door)",
-    "F (key & (door -> F c))",
-    "(door -> key) U c",
-    "F c & (key R door)",
     "F door & G road",
     "F c | (F door & G road)",
     "G F ((a | b) & (c | d))",
@@ -60,11 +59,21 @@ def test_any_other_formula_gets_an_alphabet(formula):
     assert task == Task.from_formula(formula, alphabet=task.alphabet)
 
 
-def test_an_alphabet_grants_one_name_without_another():
-    names = ["a", "b"]
-    assert Task.from_formula("F (a & !b)", names) == Task.from_formula("F a", names)
-    assert Task.from_formula("F (a xor b)", names) == Task.from_formula("F (a | b)", names)
-    assert not Task.from_formula("F (a & !b)").accepts([{"a", "b"}])
+@pytest.mark.parametrize(
+    ("formula", "one_at_a_time"),
+    [
+        ("F (a & !b)", "F a"),
+        ("F (a xor b)", "F (a | b)"),
+        ("F (a & (b -> F c))", "F a"),
+        ("F (c | (a & b))", "F c"),
+        ("(a -> b) U c", "!a U c"),
+        ("F c & G (a & !b | c)", "a U c"),
+    ],
+)
+def test_within_a_clause_an_alphabet_keeps_its_meaning(formula, one_at_a_time):
+    names = list("abc")
+    assert Task.from_formula(formula, names) == Task.from_formula(one_at_a_time, names)
+    assert Task.from_formula(formula).propositions
 
 
 def test_names_leave_the_choice_to_the_formula():
@@ -134,6 +143,10 @@ def test_no_clause_is_dropped():
     task = Task.from_formula("F (a & G !b)")
     assert not task.advance("a").achieved
     assert task.accepts(["b", "a"], cycle=[None]) and not task.accepts(["a", "b"], cycle=[None])
+
+
+def test_the_last_step_is_no_clause():
+    assert Task.from_formula("F (a & !X true)") == Task.from_formula("F a")
 
 
 def test_the_finite_reading_can_be_forced():

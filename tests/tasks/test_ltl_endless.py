@@ -46,7 +46,7 @@ def test_agrees_with_the_semantics_on_lassos(option, steps):
             continue
         compiled += 1
         assert [task.accepts(*lasso) for lasso in cases] == expected, spell(formula)
-    assert compiled >= 110
+    assert compiled >= 180
 
 
 @pytest.mark.parametrize(
@@ -104,6 +104,11 @@ def test_a_long_patrol_has_a_state_a_goal():
     names = [f"p{index}" for index in range(40)]
     formula = " & ".join([f"G F {name}" for name in names[:20]] + [f"G !{n}" for n in names[20:]])
     assert Task.from_formula(formula, propositions=names).n_states == 21
+
+
+def test_four_fairness_conditions_need_a_state_for_each_order():
+    formula = " & ".join(f"(G F p{index} -> G F q{index})" for index in range(4))
+    assert Task.from_formula(formula).n_states <= 24
 
 
 def test_verdicts_come_as_soon_as_they_are_certain():

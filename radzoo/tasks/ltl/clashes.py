@@ -5,41 +5,41 @@ from functools import cache
 from typing import NamedTuple
 
 from radzoo.tasks.diagrams import NO, YES, Diagrams
-from radzoo.tasks.ltl.formula import NEXT, Formula
-
-_TEMPORAL = (*NEXT, "until", "release")
+from radzoo.tasks.ltl.formula import TEMPORAL, Formula
 
 
 class Clash(NamedTuple):
     """Two names that the formula puts on one step.
 
     Attributes:
+        subformula: The connective or the until that joins them.
         names: The two.
         harmless: Whether it only asks for one without the other, as `F (a & !b)` does. An alphabet
             grants that. Any other clash makes a clause vanish or become another.
     """
 
+    subformula: int
     names: tuple[str, ...]
     harmless: bool
 
 
-def clashes(formula: Formula, diagrams: Diagrams) -> Iterator[Clash]:
-    """The places where a connective matters only on steps with two names or more."""
-    steps = _Steps(formula, diagrams)
-    temporal = formula.containing([formula.root], *_TEMPORAL)
-    for number in formula.walk([formula.root]):
+def clashes(formula: Formula, root: int, diagrams: Diagrams) -> Iterator[Clash]:
+    """The connectives in a subformula that matter only on steps with two names or more."""
+    steps = _Steps(formula, root, diagrams)
+    temporal = formula.containing([root], *TEMPORAL)
+    for number in formula.walk([root]):
         operator, left, right, _ = formula[abs(number)]
         if operator == "until":
             # The left side counts only on a step that fails both sides: `a R b` is `!(!a U !b)`.
             if names := steps.needed_for(steps.first[-left], steps.first[-right]):
-                yield Clash(names, harmless=False)
+                yield Clash(number, names, harmless=False)
         elif abs(number) in formula.written:
             for one, other in ((left, right), (right, left)):
                 if names := steps.needed_together(one, other):
-                    yield Clash(names, harmless=False)
+                    yield Clash(number, names, harmless=False)
                 elif names := steps.needed_for(steps.first[one], steps.first[-other]):
                     # `other` adds nothing to `one`. Negated, this is `door -> key`.
-                    yield Clash(names, harmless=number > 0 and other not in temporal)
+                    yield Clash(number, names, harmless=number > 0 and other not in temporal)
 
 
 class _Steps:
@@ -49,7 +49,7 @@ class _Steps:
         first: A condition that the first step must meet.
     """
 
-    def __init__(self, formula: Formula, diagrams: Diagrams) -> None:
+    def __init__(self, formula: Formula, root: int, diagrams: Diagrams) -> None:
         self._formula = formula
         self._diagrams = diagrams
         self._fewest: Callable[[int], tuple[str, ...] | None] = cache(self._find_fewest)
@@ -58,7 +58,7 @@ class _Steps:
         choose = diagrams.choose
         first: dict[int, int] = {}
         every: dict[int, int] = {}  # a condition that every step must meet
-        for (operator, left, right, name), number in formula.nodes.items():
+        for number, (operator, left, right, name) in formula.in_order(root):
             every[number] = YES
             every[-number] = YES
             if operator == "symbol":

@@ -8,7 +8,7 @@ priorities. Only the watches that it awaits are run, so a patrol needs a state f
 not for each set of goals.
 """
 
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from radzoo.tasks.acceptance import Memory, Rule, ToParity
@@ -20,6 +20,9 @@ from radzoo.tasks.ltl.formula import Formula
 from radzoo.tasks.ltl.normal_form import NormalForm, Shape
 from radzoo.tasks.ltl.progression import Progression
 from radzoo.tasks.machine import Kind
+
+# Making a leaf takes about as long as this many steps on a diagram.
+_LEAF_WORK = 10
 
 _ByPart = tuple[tuple[int, int], ...]
 """A state of the progression for each of some parts, by the part's variable."""
@@ -43,10 +46,10 @@ _State = tuple[_Remainder, _Round]
 
 
 def endless_reading(
-    formula: Formula, names: Alphabet, exclusive: bool, diagrams: Diagrams
+    formula: Formula, root: int, names: Alphabet, exclusive: bool, diagrams: Diagrams
 ) -> Automaton:
-    """The automaton that accepts the infinite traces that satisfy a formula."""
-    product = _Product(formula, names, exclusive, diagrams)
+    """The automaton that accepts the infinite traces that satisfy a subformula."""
+    product = _Product(formula, root, names, exclusive, diagrams)
     return construct(Kind.ENDLESS, names, exclusive, diagrams, product.start, product.transitions)
 
 
@@ -54,7 +57,7 @@ class _Product:
     """The parts of a formula, run side by side."""
 
     def __init__(
-        self, formula: Formula, names: Alphabet, exclusive: bool, diagrams: Diagrams
+        self, formula: Formula, root: int, names: Alphabet, exclusive: bool, diagrams: Diagrams
     ) -> None:
         self._diagrams = diagrams
         self._variables = cache(self._find_variables)
@@ -64,7 +67,7 @@ class _Product:
         self._advance = cache(self._find_advanced)
         self._restart = cache(self._find_restart)
 
-        normal = NormalForm(formula, diagrams)
+        normal = NormalForm(formula, root, diagrams)
         self._parts = {v: normal.parts[v] for v in sorted(self._variables(normal.condition))}
         roots = [part.subformula for part in self._parts.values()]
         self._progression = Progression(formula, roots, names, exclusive, diagrams)
@@ -75,9 +78,10 @@ class _Product:
         }
         self._only_goals_done: dict[int, int] = {}
 
+        self._starts = dict(zip(self._parts, map(self._progression.start, roots), strict=True))
         # No step decides a recurrence, so it has only a watch.
         parts = tuple(
-            (variable, self._progression.start(part.subformula))
+            (variable, self._starts[variable])
             for variable, part in self._parts.items()
             if part.shape is not Shape.RECURRENCE
         )
@@ -89,6 +93,7 @@ class _Product:
         in_the_end = self._in_the_end(remainder.condition)
 
         def edge(left: _Remainder, outcome: tuple[_Round, int]) -> tuple[_State, int]:
+            self._diagrams.spend(_LEAF_WORK)
             if self._in_the_end(left.condition) != in_the_end:
                 # A part was decided, which happens finitely often, so the rounds may start over.
                 return (left, self._first_round(left.condition)), 1
@@ -106,20 +111,20 @@ class _Product:
         diagram = self._diagrams.leaf(_Remainder(remainder.condition, ()))
         for part, state in remainder.parts:
             diagram = self._diagrams.combine(
-                lambda so_far, after, part=part: self._record(so_far, part, after),
+                partial(self._record, part),
                 diagram,
                 self._progression.transitions(state),
             )
         return diagram
 
-    def _record(self, remainder: _Remainder, part: int, state: int) -> _Remainder:
+    def _record(self, part: int, remainder: _Remainder, state: int) -> _Remainder:
         """Adds one part's next state, and forgets the parts that no longer matter."""
         condition = remainder.condition
         if state in (NO, YES):
             condition = self._decide(condition, part, state)
         matter = self._variables(condition)
         parts = (*remainder.parts, (part, state))
-        self._diagrams.spend(1 + len(parts) // 4)
+        self._diagrams.spend(_LEAF_WORK + len(parts) // 4)
         return _Remainder(condition, tuple(pair for pair in parts if pair[0] in matter))
 
     def _next_rounds(self, remainder: _Remainder, current: _Round) -> int:
@@ -132,9 +137,7 @@ class _Product:
         def watch(part: int) -> int:
             if part in under_way:
                 return self._progression.transitions(under_way[part])
-            if part in asked:
-                return self._restart(asked[part])
-            return self._restart(self._progression.start(self._parts[part].subformula))
+            return self._restart(asked.get(part, self._starts[part]))
 
         @cache
         def met(part: int) -> int:
@@ -145,7 +148,7 @@ class _Product:
             watches = diagrams.choose(applies, diagrams.leaf(()), diagrams.leaf(None))
             for part in sorted(ToParity.awaited(rule.memory)):
                 watches = diagrams.combine(
-                    lambda so_far, state, part=part: _with_watch(so_far, part, state),
+                    partial(self._with_watch, part),
                     watches,
                     watch(part),
                 )
@@ -154,6 +157,7 @@ class _Product:
         rounds = NO
         unclaimed = YES
         for rule in self._parity(self._in_the_end(remainder.condition)).rules(current.memory):
+            diagrams.spend(_LEAF_WORK + len(rule.absent))
             applies = unclaimed
             for part in rule.absent:
                 applies = diagrams.choose(met(part), NO, applies)
@@ -161,6 +165,13 @@ class _Product:
                 rounds = diagrams.choose(applies, follow(rule, applies), rounds)
                 unclaimed = diagrams.choose(applies, NO, unclaimed)
         return rounds
+
+    def _with_watch(self, part: int, watches: _ByPart | None, state: int) -> _ByPart | None:
+        """Adds a watch, unless it was just met or has not moved, and so starts again."""
+        self._diagrams.spend(_LEAF_WORK)
+        if watches is None or state in (YES, self._starts[part]):
+            return watches
+        return (*watches, (part, state))
 
     def _find_restart(self, state: int) -> int:
         """The first step of a watch: what a part asks after it, less what no prefix can show."""
@@ -187,8 +198,3 @@ class _Product:
             return frozenset()
         variable, low, high = self._diagrams.nodes[condition]
         return self._variables(low) | self._variables(high) | {variable}
-
-
-def _with_watch(watches: _ByPart | None, part: int, state: int) -> _ByPart | None:
-    """Adds a watch, unless it was just met and so starts again."""
-    return watches if watches is None or state == YES else (*watches, (part, state))

@@ -8,7 +8,7 @@ from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.construction import construct
 from radzoo.tasks.dfa import Automaton, Dfa
 from radzoo.tasks.diagrams import NO, YES, Diagrams
-from radzoo.tasks.ltl.formula import Formula
+from radzoo.tasks.ltl.formula import FALSE, Formula
 from radzoo.tasks.ltl.progression import WEAK, Progression
 from radzoo.tasks.machine import Kind
 from radzoo.tasks.tables import check_size
@@ -46,7 +46,9 @@ class FiniteReading:
             states = self._explore(goal)
             last = [state for state, successors in states.items() if successors is None]
             earlier = [state for state, successors in states.items() if successors is not None]
-            if self._promises(last, weak_only=True) - self._promises(earlier, weak_only=False):
+            late = self._promises(last, weak_only=True) - self._promises(earlier, weak_only=False)
+            # `!X true` is no clause, but the usual way to say that the trace ends here.
+            if any(self._progression.promises[promise].subformula != FALSE for promise in late):
                 return True
         return False
 

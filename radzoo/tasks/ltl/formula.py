@@ -6,6 +6,7 @@ from typing import NamedTuple
 TRUE = 1
 FALSE = -1
 NEXT = ("next", "weak_next")
+TEMPORAL = (*NEXT, "until", "release")
 
 _DUALS = {
     "true": "false",
@@ -15,7 +16,7 @@ _DUALS = {
     "until": "release",
 }
 # Decision diagrams recurse once for each step of a window, so a long one is cut into pieces.
-_LONGEST_PIECE = 400
+_LONGEST_PIECE = 500
 
 
 class Node(NamedTuple):
@@ -49,14 +50,13 @@ class Formula:
     operands.
 
     Attributes:
-        nodes: The number of each subformula that is not a negation, in order.
         root: The whole formula.
         written: The conjunctions that stand for a connective of the text, as those that spell out
             `W` or a bounded operator do not.
     """
 
     def __init__(self) -> None:
-        self.nodes: dict[Node, int] = {}
+        self._numbers: dict[Node, int] = {}
         self._by_number: dict[int, Node] = {}
         self.written: set[int] = set()
         self.root = self._add("true")
@@ -67,7 +67,7 @@ class Formula:
     @property
     def names(self) -> list[str]:
         """The symbols that the formula mentions."""
-        return [node.name for node in self.nodes if node.operator == "symbol"]
+        return [node.name for node in self._numbers if node.operator == "symbol"]
 
     def symbol(self, name: str) -> int:
         """Adds the subformula that holds on a step with this symbol."""
@@ -144,6 +144,10 @@ class Formula:
                     waiting += (right, left)
         return list(found)
 
+    def in_order(self, root: int) -> list[tuple[int, Node]]:
+        """The subformulas of `root` with their negations removed, each after its operands."""
+        return [(number, self[number]) for number in sorted({abs(n) for n in self.walk([root])})]
+
     def operands(self, root: int, *operators: str) -> list[int]:
         """The operands of a run of these operators: `a`, `b` and `F c` for `a & (b & F c)`."""
         found = self.walk([root], operators)
@@ -161,7 +165,7 @@ class Formula:
     def holds_before_any_step(self) -> bool:
         """Whether the empty trace satisfies the formula, as it does `G !b` and `a -> F b`."""
         holds: dict[int, bool] = {}
-        for (operator, left, right, _), number in self.nodes.items():
+        for number, (operator, left, right, _) in self.in_order(self.root):
             holds[number] = number == TRUE or (operator == "and" and holds[left] and holds[right])
             holds[-number] = not holds[number]
         return holds[self.root]
@@ -169,7 +173,7 @@ class Formula:
     def speaks_of_for_ever(self) -> bool:
         """Whether it contains `G F x` or its negation `F G x`, perhaps as in `G (F x & y)`."""
         awaits: dict[int, bool] = {}  # whether a subformula insists on some `F x`
-        for (operator, left, right, _), number in self.nodes.items():
+        for number, (operator, left, right, _) in self.in_order(self.root):
             awaits[number] = False
             awaits[-number] = False
             if operator == "and":
@@ -209,7 +213,7 @@ class Formula:
 
     def _add(self, operator: str, left: int = 0, right: int = 0, name: str = "") -> int:
         node = Node(operator, left, right, name)
-        number = self.nodes.setdefault(node, len(self.nodes) + 1)
+        number = self._numbers.setdefault(node, len(self._numbers) + 1)
         if number not in self._by_number:
             self._by_number[number] = node
             self._by_number[-number] = Node(_DUALS[operator], -left, -right, name)

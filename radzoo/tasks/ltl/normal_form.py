@@ -38,25 +38,25 @@ class Part(NamedTuple):
 
 
 class NormalForm:
-    """Rewrites a formula, to which it adds the subformulas that it needs.
+    """Rewrites the subformula `root`, and adds to the formula the subformulas that it needs.
 
     Attributes:
-        condition: A Boolean diagram that is equivalent to the formula.
+        condition: A Boolean diagram that is equivalent to `root`.
         parts: The part that each of its variables stands for.
     """
 
-    def __init__(self, formula: Formula, diagrams: Diagrams) -> None:
+    def __init__(self, formula: Formula, root: int, diagrams: Diagrams) -> None:
         self._formula = formula
         self._diagrams = diagrams
         self._variables: dict[Part, int] = {}
         self._holds: Callable[[int], int] = cache(self._find_holds)
         self._recurs: Callable[[int], int] = cache(self._find_recurs)
-        self.condition = self._all(map(self._holds, self._clauses()))
+        self.condition = self._all(map(self._holds, self._clauses(root)))
         self.parts = {variable: part for part, variable in self._variables.items()}
 
-    def _clauses(self) -> list[int]:
+    def _clauses(self, root: int) -> list[int]:
         """The formula's conjuncts. Beside `G F a`, an `F a` in any other is simply true."""
-        clauses = self._formula.operands(self._formula.root, "and")
+        clauses = self._formula.operands(root, "and")
         patrols = {clause for clause in clauses if self._is_recurrence(clause)}
         for patrol in sorted(patrols):
             goal = self._formula[patrol].right

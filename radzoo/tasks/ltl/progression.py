@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.diagrams import NO, YES, Diagrams
-from radzoo.tasks.ltl.formula import NEXT, Formula
+from radzoo.tasks.ltl.formula import NEXT, TEMPORAL, Formula, Node
 
 WEAK = ("weak_next", "release")
 
@@ -56,13 +56,13 @@ class Progression:
 
         made = {}  # the promise that each temporal subformula makes
         for number, node in self._nodes.items():
-            if node.operator in (*NEXT, "until", "release"):
+            if node.operator in TEMPORAL:
                 subformula = node.left if node.operator in NEXT else number
                 made[number] = Promise(subformula, node.operator in WEAK)
-        # With outer subformulas first, the states of a chain or a window share their diagrams.
+        places = _places(self._nodes)
         promises = sorted(
             {*made.values(), *(Promise(root, weak=False) for root in roots)},
-            key=lambda promise: (-abs(promise.subformula), promise),
+            key=lambda promise: (places[promise.subformula], promise),
         )
         self.promises = dict(enumerate(promises, len(names)))
         self._states = {promise: diagrams.variable(v) for v, promise in self.promises.items()}
@@ -137,3 +137,21 @@ class Progression:
         if variable >= self._n_names:
             return diagrams.leaf(function)
         return diagrams.branch(variable, self._split(low), self._split(high))
+
+
+def _places(nodes: dict[int, Node]) -> dict[int, tuple[int, int]]:
+    """The key by which each subformula's promise is ordered among the variables.
+
+    The states of a chain of goals share their diagrams if inner goals come first, and those of a
+    window if `X X a` comes before `X a`.
+    """
+    places: dict[int, tuple[int, int]] = {}
+    for number, (operator, left, right, _) in nodes.items():
+        if operator in NEXT:
+            base, delay = places[left]
+            places[number] = (base, delay - 1)
+        elif operator in ("and", "or"):
+            places[number] = min(places[left], places[right])
+        else:
+            places[number] = (abs(number), 0)
+    return places
