@@ -143,13 +143,6 @@ class ZooModule(LightningModule):
         for config in self.trainer.lr_scheduler_configs:
             self.lr_scheduler_step(config.scheduler, None)
 
-    def begin_updates(self, learning_rate: float) -> Any:
-        """The bare optimiser at this rate."""
-        wrapper: Any = self.optimizers()
-        wrapper.step()
-        wrapper.optimizer.param_groups[0]["lr"] = learning_rate
-        return wrapper.optimizer
-
     @property
     def trainer(self) -> Trainer:
         """The trainer that runs this module."""

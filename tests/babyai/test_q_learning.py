@@ -49,7 +49,7 @@ def test_a_baseline_learns_which_object_its_mission_wants(tmp_path):
         "--trainer.limit_val_batches=0",
     ]
     module = fit_in_folder(arguments, tmp_path, [TwoMissions()])
-    # Random actions succeed in about a third of the episodes.
+    # Random actions succeed in .27 of the episodes.
     assert module.score(missions, seed=0, batched=True, episodes=400)["success"] > 0.65
 
 

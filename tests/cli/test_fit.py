@@ -192,7 +192,7 @@ def test_a_remainder_with_no_vector_stops_the_run_before_it_starts(fit):
         ("ppo-rad", "--model.init_from=token-agent-v1", "do not fit"),
         ("ppo-rad", "--model.head.name=nope", "unknown model 'nope'"),
         ("ppo-rad", "--data.train=absent.jsonl", "cannot read absent.jsonl"),
-        ("ppo-rad", "--data.sampler.alphabet=4", "wrong alphabet"),
+        ("ppo-rad", "--data.sampler.alphabet=12", "wrong alphabet"),
         ("ppo-rad", "--config=nope", "is no file, and not one of"),
         ("ppo-rad", "--ckpt_path=tasks.jsonl", "corrupt"),
         ("continuous", "--model.world.labeller=own_parts.misspelt", "unknown symbol 'lfet'"),

@@ -138,6 +138,12 @@ def test_resuming_from_a_stock_checkpoint_saves_the_end(radzoo_cli, capsys):
     torch.testing.assert_close(*ends, atol=0, rtol=0)
 
 
+def test_resuming_allows_other_validation_sets(radzoo_cli):
+    radzoo_cli("fit", *AGENT, "--model.total_steps=64", "--data.val={own: train.jsonl}")
+    radzoo_cli("fit", *AGENT, "--ckpt_path=runs", "--data.val=train.jsonl")
+    assert steps("runs") == 128
+
+
 def test_resuming_refuses_an_encoder_that_was_replaced(radzoo_cli, other_encoder):
     radzoo_cli("fit", *AGENT, "--model.total_steps=64")
     shutil.copytree("other", "encoder/model", dirs_exist_ok=True)

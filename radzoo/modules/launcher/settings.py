@@ -9,8 +9,8 @@ Settings = dict[str, Any]
 _FREE = (
     *("total_steps", "max_visits", "evaluation_episodes"),
     *("server", "reasoning_tokens", "workers"),
-    *("val", "test", "vectors"),
 )
+_FREE_DATA = ("val", "test", "vectors")
 # Left open, these take the checkpoint's value. So a fine-tuned run need not name its origin again.
 _INHERITED = ("init_from", "embedder", "quoted")
 _ORIGIN = "model.init_from"
@@ -19,7 +19,7 @@ _ORIGIN = "model.init_from"
 def shaping_settings(config: dict[str, Any]) -> Settings:
     """Every setting of a config that shapes what is learned, by its dotted name."""
     shaping = {key: config.get(key) for key in ("seed_everything", "model", "data")}
-    return {name: value for name, value in _flat(shaping) if name.split(".")[-1] not in _FREE}
+    return {name: value for name, value in _flat(shaping) if not _is_free(name)}
 
 
 class OtherSettingsError(ValueError):
@@ -43,6 +43,13 @@ def resumed_settings(saved: Settings, given: Settings, command: str) -> Settings
         if now != value and (command == "fit" or name.startswith("model.")):
             raise OtherSettingsError(f"{name} = {value!r}, not {now!r}")
     return {name: value for name, value in given.items() if name != _ORIGIN or name in saved}
+
+
+def _is_free(name: str) -> bool:
+    section, *rest = name.split(".")
+    if section == "data" and rest and rest[0] in _FREE_DATA:
+        return True
+    return name.split(".")[-1] in _FREE
 
 
 def _flat(config: Any, name: str = "") -> Iterator[tuple[str, Any]]:
