@@ -158,7 +158,8 @@ class GuardPretraining(ZooModule):
             tables = TaskBatch.of(listed[:n_tables])
             strangers = rng.choice(np.flatnonzero(tables.outcomes == 0), (2, _METRIC_PAIRS))
             strangers = strangers[:, tables.owners[strangers[0]] != tables.owners[strangers[1]]]
-            metric = symbol_values(tables, *strangers.copy(), self.discount).max(1)
+            first, second = strangers.copy()  # the kernel wants contiguous rows
+            metric = symbol_values(tables, first, second, self.discount).max(1)
         graph = guard_graph([task.machine for task in listed], len(tasks.alphabet))
         return Lesson(graph, self._readings(graph), twins, strangers, metric)
 
@@ -192,7 +193,8 @@ class GuardPretraining(ZooModule):
         stages = [self.model.tensor(graph.nodes)]
         for _ in range(_LATER_STAGES):
             stages.append(onward @ stages[-1])
-        later = sum(_STAGE_DISCOUNT**n * features for n, features in enumerate(stages[1:]))
-        by_stage = {None: torch.asinh(later) / 2, **dict(enumerate(stages, 1))}
+        later: Any = sum(_STAGE_DISCOUNT**n * features for n, features in enumerate(stages[1:]))
+        by_stage: dict[int | None, Tensor] = dict(enumerate(stages, 1))
+        by_stage[None] = torch.asinh(later) / 2
         columns = [by_stage[stage][:, NODE_FEATURES.index(name)] for name, stage in READINGS]
         return torch.stack(columns, dim=1)

@@ -127,7 +127,9 @@ class GuardEncoder(TaskEncoder):
 
     def matrix(self, links: Links) -> "SparseMatrix":
         """Some links on this encoder's device."""
-        return SparseMatrix(*map(self.tensor, links))
+        return SparseMatrix(
+            self.tensor(links.columns), self.tensor(links.offsets), self.tensor(links.weights)
+        )
 
     def _first_states(self, graph: GuardGraph, states: Tensor) -> Tensor:
         edges = self.tensor(graph.edges)

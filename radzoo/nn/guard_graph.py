@@ -7,6 +7,7 @@ nothing. No feature depends on a name, on the order of the names or on a state's
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from math import asinh, log1p, tanh
 from typing import Any, NamedTuple
 from zlib import crc32
@@ -337,7 +338,7 @@ def _squashed(reward: float) -> float:
 
 
 def _columns(rows: list[Any], count: int, dtype: type) -> np.ndarray:
-    return np.array(rows, dtype).reshape(-1, count).T.copy()
+    return np.fromiter(chain.from_iterable(rows), dtype).reshape(-1, count).T.copy()
 
 
 def _pooling(rows: Indices, columns: Indices, n_rows: int, power: float) -> Links:

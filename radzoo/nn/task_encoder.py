@@ -195,9 +195,9 @@ def _refuse_collisions(sides: list[list[Any]], distances: Tensor, names: Alphabe
         first, second = (side[pair % len(side)] for side in sides)
         if first != second and not _alike(_whole(first, names), _whole(second, names)):
             raise ValueError(
-                f"the tasks of pair {pair} differ, but too deep or too little for this encoder, "
-                f"whose vectors for them lie within {COLLISION}. rad-guard-encoder-v1 sees "
-                "further than the older encoders, and radzoo.tasks.bisimulation_distance is exact"
+                f"the tasks of pair {pair} differ, but too deep or too subtly for this encoder, "
+                f"whose vectors for them lie within {COLLISION}. rad-guard-encoder-v1 sees the "
+                "farthest of the released encoders, and bisimulation_distance is exact"
             )
 
 

@@ -1,6 +1,6 @@
 """Checks on any task encoder: collisions, sensitivity by stage, agreement with the exact metric."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,17 +9,20 @@ from numpy.typing import NDArray
 
 from radzoo.envs.bisimulation_game import BisimulationGame
 from radzoo.nn.task_encoder import COLLISION, unit_distance
-from radzoo.tasks import RADSampler, ReachAvoidSampler, Task
+from radzoo.tasks import RADSampler, ReachAvoidSampler, Task, bisimulation_distance
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
 from radzoo.tasks.dfa import Dfa
+from radzoo.tasks.specification import Specification
 
-Encoder = Callable[[list[Task]], Any]
+Encoder = Callable[[list[Any]], Any]
+
+_DISCOUNT = 0.9
 
 
 def audit(
     encoder: Encoder,
     alphabet: AlphabetLike = 10,
-    tasks: list[Task] | None = None,
+    tasks: Sequence[Specification] | None = None,
     pairs: int = 1000,
     seed: int = 0,
     stages: int = 8,
@@ -37,7 +40,7 @@ def audit(
 
     Returns:
         `collisions`, the share of the distinct tasks that have another within 0.001;
-        `agreement`, the rank correlation of Equation 4 with the exact metric at a discount of 0.9;
+        `agreement`, the rank correlation of their distance with the exact metric at discount 0.9;
         and for chains one edge apart, `one_edge_collisions` at the worst stage, with
         `collisions_by_stage` and `median_by_stage`.
     """
@@ -51,11 +54,11 @@ def audit(
     nearest = [torch.cdist(part, vectors).topk(2, largest=False)[0] for part in vectors.split(512)]
     first = rng.integers(len(tasks), size=pairs)
     second = (first + rng.integers(1, len(tasks), size=pairs)) % len(tasks)
-    game = BisimulationGame.between([tasks[i] for i in first], [tasks[i] for i in second])
+    exact = _exact_distances([tasks[i] for i in first], [tasks[i] for i in second])
     learned = unit_distance(vectors[first], vectors[second]).numpy()
     report = {
         "collisions": float((torch.cat(nearest)[:, 1] < COLLISION).double().mean()),
-        "agreement": _rank_correlation(learned, game.values(0.9).max(1)),
+        "agreement": _rank_correlation(learned, exact),
     }
     if not stages:
         return report
@@ -71,7 +74,7 @@ def audit(
 def one_edge_distances(
     encoder: Encoder, alphabet: AlphabetLike, pairs: int, seed: int, stages: int = 8
 ) -> NDArray[np.float64]:
-    """`[stages, pairs]`: Equation 4 between reach-avoid chains and their twins.
+    """`[stages, pairs]`: the distance between reach-avoid chains and their twins.
 
     In a twin, one symbol of one stage has another of the three roles: it advances, fails or waits.
     """
@@ -85,9 +88,18 @@ def one_edge_distances(
 
 
 @torch.no_grad()
-def embed(encoder: Encoder, tasks: list[Task]) -> torch.Tensor:
+def embed(encoder: Encoder, tasks: Sequence[Specification]) -> torch.Tensor:
     """One flat vector for each task, in double precision."""
-    return torch.as_tensor(encoder(tasks)).cpu().double().flatten(1)
+    return torch.as_tensor(encoder(list(tasks))).cpu().double().flatten(1)
+
+
+def _exact_distances(
+    first: list[Specification], second: list[Specification]
+) -> NDArray[np.float64]:
+    game = BisimulationGame.between(first, second)
+    if game.batch.tabular:
+        return game.values(_DISCOUNT).max(1)
+    return np.array([bisimulation_distance(*p, _DISCOUNT) for p in zip(first, second, strict=True)])
 
 
 def _twin(chain: Task, stage: int, rng: np.random.Generator) -> Task:

@@ -16,7 +16,14 @@ from radzoo.nn.task_encoder import COLLISION, unit_distance
 from radzoo.rl.audit import Encoder, audit, embed
 from radzoo.rl.operations import EncoderOperations
 from radzoo.storage import PathLike
-from radzoo.tasks import GuardSampler, RecurrenceSampler, RewardMachineSampler, TaskBatch
+from radzoo.tasks import (
+    GuardSampler,
+    RecurrenceSampler,
+    RewardMachine,
+    RewardMachineSampler,
+    Row,
+    Task,
+)
 from radzoo.tasks.alphabet import make_alphabet
 from radzoo.tasks.machine import Kind
 from radzoo.tasks.recipes import Chain, Cubes, Recipe, Stage
@@ -30,7 +37,7 @@ IRRELEVANT, WANTED, FORBIDDEN = range(3)
 
 _FEWEST_NAMES = 3
 
-Drawn = tuple[Recipe, Specification]
+Drawn = tuple[Recipe, Task | RewardMachine]
 
 
 class GuardOperations(EncoderOperations):
@@ -40,19 +47,16 @@ class GuardOperations(EncoderOperations):
         """The metrics of both audits, each over `episodes` tasks or pairs of them."""
         count = settings["episodes"]
         seed = settings["seed"]
-        names = make_alphabet(settings.get("symbols", 10))
-        tasks = load_tasks(settings["tasks"], names, count, seed, paper_data).tasks
-        report = audit(self.model, tasks=tasks, pairs=count, seed=seed, stages=0)
-        return report | audit_guards(self.model, len(names), count, seed)
+        tasks = load_tasks(
+            settings["tasks"], settings.get("symbols"), count, seed, paper_data
+        ).tasks
+        report = audit(self.model, tasks=tasks, pairs=count, seed=seed)
+        return report | audit_guards(self.model, len(tasks[0].alphabet), count, seed)
 
     def reference_inputs(self, rng: np.random.Generator) -> dict[str, Any]:
-        """A task of each kind, as a plain `batch`."""
+        """A task of each kind, as `rows` of a task set."""
         drawn = islice(_chains(4, 2, 3, Random(int(rng.integers(2**32)))), 6)
-        return {"batch": TaskBatch.of([task for _, task in drawn]).to_plain()}
-
-    def reference_outputs(self, inputs: dict[str, Any]) -> Tensor:
-        """Their vectors."""
-        return self.model(TaskBatch.from_plain(inputs["batch"]))
+        return {"rows": [Row(task).to_line() for _, task in drawn]}
 
 
 def audit_guards(
@@ -93,7 +97,7 @@ def _chains(n_names: int, fewest: int, most: int, random: Random) -> Iterator[Dr
     plain: dict[str, Any] = {"min_stages": fewest, "max_stages": most, "max_chains": 1}
     plain |= {"hold_chance": 0, "response_chance": 0, "strict_chance": 0.5}
     samplers = [
-        kind(**{steps: n_names}, **plain, **more)
+        kind(**plain | more | {steps: n_names})
         for steps in ("propositions", "alphabet")
         for kind, more in (
             (GuardSampler, {}),

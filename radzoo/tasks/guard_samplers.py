@@ -107,11 +107,11 @@ class GuardSampler(Sampler):
 
     def _draw_one(self, random: Random, rng: np.random.Generator) -> Specification:
         for _ in range(_ATTEMPTS):
-            task = self.recipe(random).build(self.names, self.exclusive)
+            task: Specification = self.recipe(random).build(self.names, self.exclusive)
             if random.random() < self.mutation_chance:
                 task = twin(task, rng)
             in_world = task if self.label_sets is None else task.within(map(set, self.label_sets))
-            if not in_world.trivial:
+            if in_world.automaton.steps_left[0] > 0:
                 return task
         raise ValueError(f"{type(self).__name__} finds no task to do with these names and settings")
 
@@ -223,7 +223,7 @@ class RecurrenceSampler(GuardSampler):
         """Draws the parts of one task."""
         banned = self._banned(random)
         first, *rest = self._chain(random.randint(self.min_stages, self.max_stages), banned, random)
-        chains = ()
+        chains: tuple[Chain, ...] = ()
         if random.random() < self.prefix_chance:
             chains = (self._chain(random.randint(1, 2), banned, random),)
         recipe = Recipe(Kind.ENDLESS, chains, patrol=(Stage(first.reach), *rest))

@@ -55,8 +55,8 @@ def influences(machine: Machine, state: int, worth: Mapping[int, float]) -> dict
     """
     root = machine.roots[state]
     if machine.exclusive:
-        idle = _symbol_moves(machine, root)[0]
-        return {symbol: worth[edge] - worth[idle.edge] for symbol, edge in idle.flips}
+        cases, idle = _cases(machine, root)
+        return {symbol: worth[edge] - worth[idle] for symbol, edge in cases}
     chances = {root: 1.0}
     order = [root]
     for node in order:
@@ -88,13 +88,17 @@ def members(label: int) -> Iterator[int]:
         label ^= lowest
 
 
-def _symbol_moves(machine: Machine, reference: int) -> list[Move]:
-    """Over an alphabet, a diagram is one chain of tests, each of which ends in an edge."""
+def _cases(machine: Machine, reference: int) -> tuple[list[tuple[int, int]], int]:
+    """Over an alphabet, a diagram is one chain of tests: each symbol's edge, and the idle one."""
     cases = []
     while reference >= 0:
         symbol, reference, high = machine.nodes[reference]
         cases.append((symbol, ~high))
-    idle = ~reference
+    return cases, ~reference
+
+
+def _symbol_moves(machine: Machine, root: int) -> list[Move]:
+    cases, idle = _cases(machine, root)
     moves = [Move(1 << symbol, edge, [(symbol, idle)]) for symbol, edge in cases]
     return [Move(0, idle, cases), *moves]
 

@@ -12,7 +12,6 @@ from radzoo.tasks.diagrams import NO, YES, Cube, Diagrams
 from radzoo.tasks.machine import Kind
 from radzoo.tasks.parity import BREAK, VISIT, WAITING
 from radzoo.tasks.reward_machine import RewardMachine
-from radzoo.tasks.specification import Specification
 from radzoo.tasks.task import Task
 
 Cubes = tuple[Cube, ...]
@@ -65,7 +64,7 @@ class Recipe:
     step_reward: float = 0.0
     failure_reward: float = 0.0
 
-    def build(self, names: Alphabet, exclusive: bool) -> Specification:
+    def build(self, names: Alphabet, exclusive: bool) -> Task | RewardMachine:
         """The task or the reward machine. A cube's variables are places in `names`."""
         builder = _Builder(self)
         automaton = construct(
