@@ -85,6 +85,14 @@ def test_a_word_that_may_begin_with_an_operator_is_refused(formula):
         Task.from_formula(formula)
 
 
+def test_spots_constants_are_not_taken_for_names():
+    for formula in ("1 U a", "F b & (a W 0)"):
+        with pytest.raises(ValueError, match="may be a name or a constant"):
+            Task.from_formula(formula)
+    assert Task.from_formula("!0 U 1").alphabet == ("0", "1")
+    assert Task.from_formula("'1' U a") == Task.from_formula("1 U a", ["1", "a"])
+
+
 def test_the_names_settle_such_a_word():
     names = ["goal", "lava", "X1", "Gate", "2"]
     for glued, spaced in [
@@ -121,10 +129,10 @@ def test_a_stay_is_not_achieved_early():
 
 
 def test_deadlines_cost_a_state_a_step():
-    task = Task.from_formula("G (a -> F[0,100] b)")
-    assert task.n_states == 102
-    assert task.accepts([], cycle=["a"] * 100 + ["b"])
-    assert not task.accepts([], cycle=["a"] * 101 + ["b"])
+    task = Task.from_formula("G (a -> F[0,400] b)")
+    assert task.n_states == 402
+    assert task.accepts([], cycle=["a"] * 400 + ["b"])
+    assert not task.accepts([], cycle=["a"] * 401 + ["b"])
     task = Task.from_formula("F[0,1000] a")
     assert task.accepts([None] * 1000 + ["a"]) and not task.accepts([None] * 1001 + ["a"])
 

@@ -15,8 +15,8 @@ _DUALS = {
     "next": "weak_next",
     "until": "release",
 }
-# Decision diagrams recurse once for each step of a window, so a long one is cut into pieces.
-_LONGEST_PIECE = 500
+# Decision diagrams recurse twice for each step of a window, so a long one is cut into pieces.
+_LONGEST_PIECE = 400
 
 
 class Node(NamedTuple):

@@ -136,7 +136,7 @@ class NormalForm:
         """`root` for traces on which `until` is false in the end, with it inside no release."""
         formula = self._formula
         around = {until}
-        new = {}
+        new: dict[int, int] = {}
         for number in sorted(self._inside([root]), key=abs):
             operator, left, right, _ = formula[number]
             if left not in around and right not in around:

@@ -9,7 +9,7 @@ from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 from lark.visitors import Transformer_NonRecursive, v_args
 
-from radzoo.tasks.alphabet import Alphabet, show
+from radzoo.tasks.alphabet import Alphabet, is_numeral, show
 from radzoo.tasks.ltl.bounds import MAX_STEPS, read_bounds
 from radzoo.tasks.ltl.formula import Bounds, Formula
 from radzoo.tasks.ltl.tokens import MEANINGS, clean, tokenise
@@ -44,7 +44,9 @@ def parse(text: str, alphabet: Alphabet | None = None) -> Formula:
     tokens = list(tokenise(text, alphabet))
     if not tokens:
         raise ValueError("the formula is empty")
-    _refuse_unclear_words(text, tokens)
+    if alphabet is None:
+        _refuse_unclear_words(text, tokens)
+        _refuse_unclear_digits(text, tokens)
     try:
         tree = _parser().parse(tokens)
     except UnexpectedToken as error:
@@ -106,6 +108,22 @@ def _refuse_unclear_words(text: str, tokens: list[Token]) -> None:
                 f"{_place(text, token.start_pos)}: {word} may be a name, or begin with an "
                 f'operator. Write "{word}" in quotes, put a space after the operator, or list the '
                 "names with alphabet= or propositions="
+            )
+
+
+def _refuse_unclear_digits(text: str, tokens: list[Token]) -> None:
+    """Spot writes true and false as 1 and 0. Among words, they are unlikely to be names."""
+    names = [token for token in tokens if token.type == "NAME"]
+    numerals = {name.value for name in names if is_numeral(name)}
+    if not numerals <= {"0", "1"} or all(map(is_numeral, names)):
+        return
+    for name in names:
+        if name in numerals and text.startswith(name, name.start_pos):  # so not in quotes
+            constant = "true" if name == "1" else "false"
+            raise ValueError(
+                f"{_place(text, name.start_pos)}: {name} may be a name or a constant. Write "
+                f'"{name}" in quotes, write {constant}, or list the names with alphabet= or '
+                "propositions="
             )
 
 
