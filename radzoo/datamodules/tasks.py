@@ -16,7 +16,7 @@ from radzoo.tasks import RADSampler, Row, Sampler, TaskBatch, TaskSet
 from radzoo.tasks.sources import FORMULA, load_tasks
 from radzoo.tasks.specification import Specification
 
-Source = str | Path | list[Any] | TaskSet
+Source = str | Path | list[Any] | dict[str, Any] | TaskSet
 """Whatever `load_tasks` finds, a `TaskSet`, or a list of those and of tasks of any kind."""
 
 Batches = TaskBatch | dict[str, TaskBatch]
@@ -44,8 +44,8 @@ class TaskData(SeededData):
     def __init__(
         self,
         train: Source | None = None,
-        val: dict[str, Any] | Source | None = None,
-        test: dict[str, Any] | Source | None = None,
+        val: Source | None = None,
+        test: Source | None = None,
         vectors: Source | None = None,
         sampler: Sampler | list[Sampler] | None = None,
         pool_size: int = 128,
@@ -65,7 +65,7 @@ class TaskData(SeededData):
         # A text head keeps the last vector that it is shown for a task, so training's come last.
         given: dict[str, Any] = {"vectors": vectors, "val": val, "train": train, "test": test}
         given["exclude"] = exclude or None
-        self._sources = {role: source for role, source in given.items() if source is not None}
+        self._sources = {role: _spelled(one) for role, one in given.items() if one is not None}
         self._last_draw: tuple[object, TaskBatch] | None = None
 
     def use_world(self, world: World) -> None:
@@ -183,6 +183,9 @@ class TaskData(SeededData):
         }
 
     def _load(self, source: Any, role: str) -> TaskSet:
+        source = _spelled(source)
+        if isinstance(source, Mapping):
+            raise ValueError(f"{role} takes a name, a file or a list of tasks, not {source}")
         if isinstance(source, str | Path):
             names = (self.world or self.samplers[0]).alphabet
             exclusive = self.world is None or self.world.exclusive
@@ -191,7 +194,7 @@ class TaskData(SeededData):
             tasks = source
         elif isinstance(source, Row):
             tasks = TaskSet([source], f"a row of {role}")
-        elif isinstance(source, Iterable) and not isinstance(source, Mapping):
+        elif isinstance(source, Iterable):
             rows = [row for item in source for row in self._load(item, role)]
             if not rows:
                 raise ValueError(f"{role} holds no tasks")
@@ -234,6 +237,13 @@ class TaskData(SeededData):
 
     def _generator(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=stream))
+
+
+def _spelled(source: Any) -> Any:
+    """YAML reads `formula: TEXT`, with a space, as a mapping."""
+    if isinstance(source, Mapping) and source.keys() == {"formula"}:
+        return f"{FORMULA}{source['formula']}"
+    return source
 
 
 def _digest(tasks: TaskSet) -> str:

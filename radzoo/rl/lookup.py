@@ -73,7 +73,7 @@ class LookupTrunk(Trunk):
 
     Attributes:
         vectors: The head's vector of each state, as of the last `draw_from`.
-        observations: The distinct observations since then; None unless they repeat.
+        observations: The distinct observations of the latest rollout; None unless they repeat.
     """
 
     def __init__(self, agent: Agent, product: Product) -> None:
@@ -88,9 +88,7 @@ class LookupTrunk(Trunk):
         self.in_keys = ["observation_index" if repeat else "observation", "task_state"]
 
     def draw_from(self, pool: TaskBatch) -> None:
-        """Begins a rollout on a pool. A frozen head embeds only a pool that is new."""
-        if self.product.world.observations_repeat:
-            self.observations = ObservationCache(self.policy)
+        """Gives the product a pool. A frozen head embeds it only if it is new."""
         self._frozen = self.agent.head.frozen
         under_way = self.vectors_under_way()
         self.product.draw_from(pool)
@@ -127,13 +125,16 @@ class LookupTrunk(Trunk):
             seen = self.policy.see(steps["observation"])
         else:
             seen = self.observations.see(steps["observation_index"])
-        distinct, position = np.unique(steps["task_state"].numpy(force=True), return_inverse=True)
+        return self.policy.join(seen, self._read(steps["task_state"]))
+
+    def _read(self, states: Tensor) -> Tensor:
+        assert self.vectors is not None
+        if self._frozen and not self.policy.per_symbol:  # finding repeats would cost more
+            return self.policy.read(self.vectors.index_select(0, states))
+        distinct, position = np.unique(states.numpy(force=True), return_inverse=True)
         if self._frozen:
-            assert self.vectors is not None
-            read = self.policy.read(rows(self.vectors, distinct))
-        else:
-            read = self.agent.read(self.product.batch, distinct)
-        return self.policy.join(seen, rows(read, position))
+            return rows(self.policy.read(rows(self.vectors, distinct)), position)
+        return rows(self.agent.read(self.product.batch, distinct), position)
 
     def _states_under_way(self) -> Indices:
         owners = self.product.batch.owners

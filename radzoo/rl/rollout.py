@@ -12,7 +12,7 @@ from torch import Tensor
 from radzoo.envs.product import Step
 from radzoo.nn.actions import at_least_float32
 from radzoo.nn.indexing import rows
-from radzoo.rl.lookup import LookupTrunk
+from radzoo.rl.lookup import LookupTrunk, ObservationCache
 from radzoo.tasks.batch import Indices
 
 
@@ -67,6 +67,8 @@ class RolloutCollector:
         product = self.trunk.product
         assert self.trunk.vectors is not None
         read = policy.read(self.trunk.vectors)
+        if product.world.observations_repeat:
+            self.trunk.observations = ObservationCache(policy)
         record = _Record()
         for _ in range(n_choices):
             observations = product.copies.observe()

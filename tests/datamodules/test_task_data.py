@@ -23,7 +23,8 @@ def test_tasks_may_be_given_as_a_list_a_set_a_file_or_a_mixture(tmp_path):
     tasks = [task("F (near & F far)"), task("G F left")]
     TaskSet.of(tasks).write(tmp_path / "tasks.jsonl")
     mixture = [AllOf(tasks[:1]), "formula:G F left"]
-    for source in (tasks, tuple(tasks), TaskSet.of(tasks), tmp_path / "tasks.jsonl", mixture):
+    spaced = [{"formula": "F (near & F far)"}, {"formula": "G F left"}]
+    for source in (tasks, TaskSet.of(tasks), tmp_path / "tasks.jsonl", mixture, spaced):
         data = data_in(Line(), train=source, val=source, test=source)
         for loader in (data.train_dataloader(), data.val_dataloader(), data.test_dataloader()):
             assert [list(batch) for batch in loader] == [tasks]
@@ -44,6 +45,7 @@ def test_formulas_and_the_default_sampler_take_the_worlds_names(tmp_path):
     [
         ({"train": []}, "train holds no tasks"),
         ({"train": [Task.from_formula("F lava")]}, "lava"),
+        ({"train": {"easy": "formula:F far"}}, "train takes a name, a file or a list"),
         ({"train": [3.5]}, "float"),
         ({"train": "formula:F far", "exclude": "formula:F far"}, "exclude leaves no task"),
         ({"pool_iterations": 0}, "pool_iterations must be positive"),
@@ -104,7 +106,7 @@ def test_the_fingerprint_follows_what_training_reads_and_not_how_it_is_saved(tmp
 def test_a_config_names_several_validation_sets(radzoo_cli):
     small = ["--model.total_steps=1", "--model.epochs=1", "--model.evaluation_episodes=5"]
     val = "--data.val={one: 'formula:F 1', two: ['formula:F 2', 'formula:F 3']}"
-    radzoo_cli("fit", "--config=ppo-rad", *small, val, "--data.train=formula:F (1 & F 2)")
+    radzoo_cli("fit", "--config=ppo-rad", *small, val, "--data.train=formula: F (1 & F 2)")
     run = "runs/ppo-rad/version_0"
     assert "val/two/success" in radzoo_cli(
         "validate", "-c", f"{run}/config.yaml", "--ckpt_path", run
