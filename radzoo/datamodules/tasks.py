@@ -96,10 +96,14 @@ class TaskData(SeededData):
 
     @cached_property
     def fingerprint(self) -> dict[str, str]:  # type: ignore[override]
-        """Digests of the training tasks, with their text and vectors, and of the excluded ones."""
-        return {
-            role: _digest(self._sets[role]) for role in self._sets.keys() & {"train", "exclude"}
-        }
+        """Digests of the rows that shape training: their tasks, text and vectors."""
+        roles = self._sets.keys() & {"train", "exclude", "vectors"}
+        rows = {role: self._sets[role].rows for role in roles}
+        if "vectors" in rows and self._fixed_pool is not None:  # the others may change
+            reached = {rest for task in self._fixed_pool for rest in task.remainders()}
+            reached -= {row.task for row in rows["train"] if row.embedding is not None}
+            rows["vectors"] = [row for row in rows["vectors"] if row.task in reached]
+        return {role: _digest(listed) for role, listed in rows.items() if listed}
 
     def task_sets(self, stage: str) -> dict[str, TaskSet]:
         """The sets that a stage meets, by role, or as `role/name`. Draws stand in for a sampler."""
@@ -246,9 +250,9 @@ def _spelled(source: Any) -> Any:
     return source
 
 
-def _digest(tasks: TaskSet) -> str:
-    plain = TaskBatch.of(tasks.tasks).to_plain()
-    digest = hashlib.sha256(repr([plain, [row.instruction for row in tasks]]).encode())
-    for row in tasks:
+def _digest(rows: list[Row]) -> str:
+    plain = TaskBatch.of(row.task for row in rows).to_plain()
+    digest = hashlib.sha256(repr([plain, [row.instruction for row in rows]]).encode())
+    for row in rows:
         digest.update(b"" if row.embedding is None else row.embedding.tobytes())
     return digest.hexdigest()

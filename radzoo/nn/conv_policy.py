@@ -61,8 +61,8 @@ class ConvPolicy(Policy):
 
     def see(self, observations: Tensor) -> Tensor:
         """`[B, 2 * width]`: the image's share of the first layers."""
-        images = self.pixels(observations).permute(0, 3, 1, 2)
-        images = images.to(self.dtype, memory_format=torch.channels_last)
+        # Convolutions are quickest with the channels last in memory.
+        images = self.pixels(observations).contiguous().to(self.dtype).permute(0, 3, 1, 2)
         return self.from_image(self.convolutions(images).permute(0, 2, 3, 1).flatten(1))
 
     def pixels(self, observations: Tensor) -> Tensor:

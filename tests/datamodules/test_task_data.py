@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from walking import NAMES, Line
 
@@ -101,6 +102,15 @@ def test_the_fingerprint_follows_what_training_reads_and_not_how_it_is_saved(tmp
     assert fingerprint("F far") == fingerprint("F far", ending="\r\n\r\n")
     assert fingerprint("F far") != fingerprint("F near")
     assert fingerprint("F far") != fingerprint("F far", "Walk.")
+
+
+def test_the_fingerprint_covers_the_further_vectors_that_training_reaches():
+    def fingerprint(reached, unreached):
+        rows = [Row(task("F far"), None, np.float32([reached]))]
+        rows.append(Row(task("F left"), None, np.float32([unreached])))
+        return data_in(Line(), train="formula:F (near & F far)", vectors=TaskSet(rows)).fingerprint
+
+    assert fingerprint(0, 0) == fingerprint(0, 1) != fingerprint(1, 0)
 
 
 def test_a_config_names_several_validation_sets(radzoo_cli):

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import pkgutil
 from copy import deepcopy
+from functools import partial
 
 import numpy as np
 import pytest
@@ -84,6 +85,14 @@ def test_joining_leaves_the_features_as_they_were(cases):
             before = deepcopy(features)
             assert torch.equal(policy.logits(*features), policy(*features)[0])
         torch.testing.assert_close(features, before, atol=0, rtol=0)
+
+
+def test_it_runs_under_vmap_as_torchrls_advantages_need(cases):
+    for policy, observations, vectors in cases:
+        pairs = [policy.tensor(each).unflatten(0, (2, 3)) for each in (observations, vectors)]
+        values = torch.vmap(partial(outputs, policy))(*pairs)[1].flatten(0, 1)
+        expected = outputs(policy, observations, vectors)[1]
+        torch.testing.assert_close(values, expected, atol=1e-4, rtol=1e-4)
 
 
 def test_every_weight_gets_a_finite_gradient(cases):
