@@ -68,6 +68,8 @@ def _edge(edge: Any, kind: Kind, place: str) -> Edge:
     is_priority = type(output) is int and 0 <= output < WAITING
     if kind == Kind.ENDLESS and output is not None and not is_priority:
         raise ValueError(f'{place}: "priority" must be a whole number from 0 to {WAITING - 1}')
+    if isinstance(output, str) and not output[:1].isidentifier():
+        raise ValueError(f'{place}: "reward" must be a name, or a number with no quotation marks')
     return Edge(_state(edge["from"], place), _state(edge["to"], place), edge["when"], output, place)
 
 

@@ -1,6 +1,7 @@
 """One task or reward machine as a JSON object: a `.json` file, or one line of a task set."""
 
 import json
+import re
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,14 @@ from radzoo.tasks.steps import given_names
 
 DFA_KEYS = ("start", "transitions", "accepting", "no_symbol", "alphabet")
 
+COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//).*", re.MULTILINE)
+"""No string of JSON spans lines, so such a line can be nothing but a comment."""
+
 
 def parse_json(text: str) -> dict[str, Any]:
-    """Parses one JSON object, in which no key may repeat."""
+    """Parses one JSON object, in which no key may repeat. Whole lines may be comments."""
+    if "\n" in text:
+        text = COMMENT_LINE.sub("", text)
     if not text.strip():
         raise ValueError("it is empty")
     try:

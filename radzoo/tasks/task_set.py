@@ -19,6 +19,7 @@ from radzoo.tasks.batch import TaskBatch
 from radzoo.tasks.edge_lists import SuppliedRewards
 from radzoo.tasks.files import TEXT_SUFFIXES, content_lines, holds_a_machine, reported_at
 from radzoo.tasks.json_rows import (
+    COMMENT_LINE,
     has_own_alphabet,
     parse_json,
     task_from_json,
@@ -208,7 +209,7 @@ def _json_rows(
     rows: list[Row] = []
     width = None
     for number, line in read_lines(path):
-        if line.lstrip().startswith("#"):
+        if COMMENT_LINE.match(line):
             continue
         with reported_at(f"{path}, line {number}"):
             parsed = parse_json(line)

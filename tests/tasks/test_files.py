@@ -88,7 +88,7 @@ def test_a_task_set_round_trips(tmp_path):
 
 
 def test_marks_line_endings_and_blank_lines_change_nothing(tmp_path):
-    (tmp_path / "set.jsonl").write_bytes(f"\ufeff{LINE}\r\n\r\n  {LINE}  \r\n".encode())
+    (tmp_path / "set.jsonl").write_bytes(f"\ufeff{LINE}\r\n# note\r\n\r\n  {LINE}  \r\n".encode())
     assert TaskSet.read(tmp_path / "set.jsonl").tasks == [Task.from_table(**DFA)] * 2
 
 

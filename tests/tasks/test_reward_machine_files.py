@@ -136,7 +136,10 @@ def test_json_by_hand(read):
         {"from": "full", "to": "full", "when": "!n"},
     ]
     row = {"reward_machine": {"start": "empty", "terminal": ["done"], "edges": edges}}
-    assert read(json.dumps(row, indent=2), "coffee.json") == read(COFFEE)
+    saved = "\ufeff// a note\r\n" + json.dumps(row, indent=2).replace("\n", "\r\n  # more\r\n")
+    assert read(saved, "coffee.json") == read(COFFEE)
+    with pytest.raises(ValueError, match=r"edge 3: .* no quotation marks"):
+        read(saved.replace(": 1", ': "1"'), "coffee.json")
 
 
 def test_names_are_matched_by_name_to_the_world():
