@@ -113,7 +113,8 @@ class EdgeList:
         if self.ends & self.failures:
             raise ValueError(f"state {min(self.ends & self.failures, key=str)!r} ends in two ways")
         outcomes: dict[State | None, int] = {_NO_MATCH: -1}
-        outcomes.update(dict.fromkeys(self.ends, 1) | dict.fromkeys(self.failures, -1))
+        outcomes.update((state, 1) for state in self.ends)
+        outcomes.update((state, -1) for state in self.failures)
         steps = Steps.over(names, exclusive)
         with within_limits():
             cases = self._cases(steps, rewards or {})
