@@ -10,7 +10,7 @@ from dfa import DFA
 
 import radzoo
 from radzoo import Task, TaskSet
-from radzoo.nn import ConcatHead, LookaheadHead, RadEncoder, SymbolEncoder, TextHead
+from radzoo.nn import ConcatHead, GuardEncoder, LookaheadHead, RadEncoder, SymbolEncoder, TextHead
 from radzoo.nn.graphs import build_graph
 from radzoo.rl.audit import audit
 from radzoo.tasks import AllOf, AnyOf, RADSampler, ReachAvoidSampler, Row, TaskBatch
@@ -25,6 +25,7 @@ ROWS = TaskSet([Row(task, None, vector) for task, vector in zip(REACHABLE, VECTO
 HEADS = {
     "rad": RadEncoder,
     "symbol": SymbolEncoder,
+    "guard": GuardEncoder,
     "text": TextHead,
     "concat": lambda: ConcatHead([RadEncoder(), TextHead()]),
     "lookahead": lambda: LookaheadHead(RadEncoder()),
