@@ -21,6 +21,7 @@ from torchrl.envs import GymWrapper, TransformedEnv
 
 import radzoo
 from radzoo import Task, TaskWrapper
+from radzoo.adapters.progression import GUARD_ENCODER
 from radzoo.adapters.stable_baselines import TaskExtractor
 from radzoo.adapters.tables import TaskTables
 from radzoo.adapters.torchrl import TaskTransform
@@ -47,15 +48,31 @@ def three(observation, info):
     return "3"
 
 
+def added(count, labeller, task, encoder):
+    """What `TaskWrapper` adds to a step of each of `count` environments."""
+    bare = idle_car() if count == 1 else gym.vector.SyncVectorEnv([idle_car] * count)
+    env = TaskWrapper(bare, labeller, [task], encoder)
+    env.reset(seed=0)
+    action = 1 if count == 1 else np.ones(count, int)
+    before, after = (micros(partial(e.step, action), 4000 // count) for e in (bare, env))
+    return (after - before) / count
+
+
+def wrapper(encoder):
+    """The wrapper with an encoder that it loads, and with a module, which it has to watch."""
+    yield "`TaskWrapper` adds, given an encoder's name", added(1, three, TASK, "rad-encoder-v1")
+    yield "The same, given the module", added(1, three, TASK, encoder)
+    yield "The same, for each of 16", added(16, three, TASK, encoder)
+    stages = " & F (".join(f"p{2 * stage} & p{2 * stage + 1}" for stage in range(6))
+    wide = Task.from_formula(f"F ({stages}{')' * 6}", propositions=[f"p{i}" for i in range(100)])
+    label = {"p0", "p5", "p50"}
+    for given, guard_encoder in (("name", GUARD_ENCODER), ("module", radzoo.load(GUARD_ENCODER))):
+        cost = added(1, lambda observation, info: label, wide, guard_encoder)
+        yield f"With 100 propositions, given the guard encoder's {given}", cost
+
+
 def adapters(encoder):
-    """What each adapter adds to a step of one environment."""
-    for count in (1, 16):
-        bare = idle_car() if count == 1 else gym.vector.SyncVectorEnv([idle_car] * count)
-        env = TaskWrapper(bare, three, [TASK], encoder)
-        env.reset(seed=0)
-        action = 1 if count == 1 else np.ones(count, int)
-        before, after = (micros(partial(e.step, action), 4000 // count) for e in (bare, env))
-        yield f"`TaskWrapper` adds, for each of {count}", (after - before) / count
+    """What the other adapters add to a step of one environment."""
 
     def torchrl_step(*transform):
         env = TransformedEnv(GymWrapper(idle_car(), categorical_action_encoding=True), *transform)
@@ -132,7 +149,7 @@ def main():
     """Prints the table."""
     encoder = radzoo.load("rad-encoder-v1")
     print("| Work | Time |\n|---|---|")
-    for rows in (adapters(encoder), worlds(encoder), agents(), tasks()):
+    for rows in (wrapper(encoder), adapters(encoder), worlds(encoder), agents(), tasks()):
         for work, time_taken in rows:
             print(f"| {work} | {time_taken:,.1f} µs |", flush=True)
     for work, time_taken in commands():
