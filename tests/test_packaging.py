@@ -11,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 
 import pytest
+import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -19,7 +20,7 @@ from radzoo import extras
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-FEATURES = ("language", "sb3", "study")
+FEATURES = ("language", "mujoco", "sb3", "study")
 
 
 def build(target, source, folder):
@@ -143,3 +144,45 @@ def test_every_import_is_declared_and_every_dependency_imported():
     imported = names(home for module in outside for home in homes.get(module, [module]))
     declared = names(PROJECT["dependencies"]) | OPTIONAL
     assert imported == declared - {"jsonargparse", "tensorboard"}  # which Lightning imports for us
+
+
+def ranges_of(*extras):
+    texts = [text for extra in extras for text in PROJECT["optional-dependencies"][extra]]
+    requirements = map(Requirement, PROJECT["dependencies"] + texts)
+    return {wanted.name: wanted.specifier for wanted in requirements if wanted.name != "radzoo"}
+
+
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [
+        ("rich", "14.3.0"),  # lightning[pytorch-extra] needs one below 15
+        ("omegaconf", "2.3.0"),  # and, through Hydra, one below 2.4
+        ("pillow", "11.3.0"),  # moviepy 2 needs one below 12
+        ("filelock", "3.18.0"),
+        ("gymnasium", "1.1.1"),
+        ("lark", "1.2.2"),
+        ("networkx", "3.4.2"),
+        ("numba", "0.61.2"),
+        ("numpy", "2.1.3"),
+        ("platformdirs", "4.3.8"),
+    ],
+)
+def test_the_ranges_admit_what_other_packages_need(name, version):
+    assert version in ranges_of()[name]
+
+
+def test_the_workflow_tests_every_lower_bound():
+    script = ROOT / ".ci" / "lowest.py"
+    if not script.exists():
+        pytest.skip("the source distribution has no workflow")
+    printed = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    pins = dict(line.split("==") for line in printed.stdout.split())
+    ranges = ranges_of(*FEATURES)
+    assert pins == {
+        name: bound.version for name in ranges for bound in ranges[name] if bound.operator == ">="
+    }
+    workflow = yaml.safe_load((ROOT / ".github/workflows/ci.yml").read_text("utf-8"))["jobs"][
+        "check"
+    ]
+    assert workflow["strategy"]["matrix"]["versions"] == ["newest", "lowest"]
+    assert workflow["steps"][-1]["run"] == ".ci/run ${{ matrix.versions }}"

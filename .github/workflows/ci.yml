@@ -12,6 +12,10 @@ jobs:
   check:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        versions: [newest, lowest]
     env:
       # PyTorch's CPU build, which spares a download of several GB.
       PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
@@ -23,4 +27,4 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
-      - run: .ci/run
+      - run: .ci/run ${{ matrix.versions }}
