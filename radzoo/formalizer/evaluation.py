@@ -57,7 +57,8 @@ def measure_formalizer(
     rows = [row for row in rows if row.instruction is not None and not row.task.trivial]
     if not rows:
         raise ValueError(f"{name} holds no instruction to read")
-    readings = model.read_all([row.instruction or "" for row in rows], rows[0].task.alphabet)
+    names = {"alphabet" if rows[0].task.exclusive else "propositions": rows[0].task.alphabet}
+    readings = model.read_all([row.instruction or "" for row in rows], **names)
     return _score(readings, [row.task for row in rows])
 
 
@@ -91,11 +92,16 @@ def best_threshold(model: Formalizer, examples: Sequence[Example]) -> float:
     return max(gains, key=lambda threshold: (gains[threshold], threshold))
 
 
+def _verdict(reading: Task | RefusalError, task: Task | None) -> str:
+    if isinstance(reading, RefusalError):
+        return "refused"
+    if task is not None and task.endless and reading.endless:
+        return "right" if task.counterexample(reading) is None else "wrong"
+    return "right" if reading == task else "wrong"
+
+
 def _score(readings: Sequence[Task | RefusalError], tasks: Sequence[Task | None]) -> Scores:
-    counts = Counter(
-        "refused" if isinstance(reading, RefusalError) else "right" if reading == task else "wrong"
-        for reading, task in zip(readings, tasks, strict=True)
-    )
+    counts = Counter(map(_verdict, readings, tasks))
     low, high = wilson_interval(counts["right"], len(tasks))
     return {
         "texts": len(tasks),

@@ -14,9 +14,12 @@ from radzoo.formalizer.plan_head import PlanHead, PlanLogits, TextBatch
 from radzoo.formalizer.refusal import RefusalError
 from radzoo.tasks import Task, english
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, make_alphabet
+from radzoo.tasks.english.guarded.parser import speaks_of_for_ever
 from radzoo.tasks.english.lexicon import GroupingError
+from radzoo.tasks.steps import given_names
 
 _TEXTS_AT_ONCE = 16
+_EXACT_ONLY = "this formalizer reads {} only in the wordings of the exact reader"
 
 
 class Formalizer(nn.Module):
@@ -58,24 +61,38 @@ class Formalizer(nn.Module):
         self.language_model = AdaptedT5(base, self.base_widths, adapted_layers, rank)
         self.head = PlanHead(base_widths[0], head_width)
 
-    def forward(self, text: str, alphabet: AlphabetLike | None = None) -> Task:
-        """The task of one instruction, over `alphabet` or else "0" to "9".
+    def forward(
+        self,
+        text: str,
+        alphabet: AlphabetLike | None = None,
+        propositions: AlphabetLike | None = None,
+    ) -> Task:
+        """The task of one instruction, over `alphabet`, `propositions`, or else "0" to "9".
+
+        The network knows only finite tasks over an alphabet. Any other kind is read if the exact
+        reader knows its wording.
 
         Raises:
             RefusalError: The text cannot be read with confidence. The message says why.
         """
-        (reading,) = self.read_all([text], alphabet)
+        (reading,) = self.read_all([text], alphabet, propositions)
         if isinstance(reading, RefusalError):
             raise reading
         return reading
 
     def read_all(
-        self, texts: Sequence[str], alphabet: AlphabetLike | None = None
+        self,
+        texts: Sequence[str],
+        alphabet: AlphabetLike | None = None,
+        propositions: AlphabetLike | None = None,
     ) -> list[Task | RefusalError]:
         """Each instruction's task, or its refusal. Batches make this faster than one at a time."""
         if isinstance(texts, str):
             raise ValueError("read_all takes a list of instructions; for one, call the formalizer")
-        names = make_alphabet(10 if alphabet is None else alphabet)
+        given, exclusive = given_names(alphabet, propositions)
+        names = given or make_alphabet(10)
+        if exclusive is False:
+            return [_read_exactly(text, names) for text in texts]
         first_tries = [_read_or_mask(text, names) for text in texts]
         unread = sorted((t for t in first_tries if isinstance(t, Masked)), key=attrgetter("length"))
         read = {
@@ -131,8 +148,19 @@ def _read_or_mask(text: str, alphabet: Alphabet) -> Task | RefusalError | Masked
             return english.read(text, alphabet)
         except GroupingError:  # the network was not taught options of several stages
             raise
-        except english.NotUnderstoodError:
+        except english.NotUnderstoodError as error:
+            if speaks_of_for_ever(text, alphabet):
+                raise RefusalError(f"{_EXACT_ONLY.format('an endless task')}: {error}") from None
             return mask(text, alphabet)
+    except ValueError as error:
+        return _refusal(error)
+
+
+def _read_exactly(text: str, propositions: Alphabet) -> Task | RefusalError:
+    try:
+        return english.read(text, propositions=propositions)
+    except english.NotUnderstoodError as error:
+        return RefusalError(f"{_EXACT_ONLY.format('a task over propositions')}: {error}")
     except ValueError as error:
         return _refusal(error)
 

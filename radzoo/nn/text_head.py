@@ -89,7 +89,6 @@ class TextHead(TaskEncoder):
         self.server = server
         self._stand_in = embedder
         self._backend = None
-        self.sets_studied += 1  # remembered vectors are now stale
 
     def read_rows(self, tasks: TaskSet, training: bool) -> None:
         """Takes in the rows' text and vectors, and the statistics of a first training set."""

@@ -116,3 +116,19 @@ def test_scores_tell_right_wrong_and_refused_apart(tmp_path):
     figure = {"tasks": str(tmp_path / "set.jsonl"), "episodes": 1, "seed": 0}
     scores = measure_formalizer(formalizer, figure)
     assert (scores["accuracy"], scores["wrong"], scores["refused"]) == (0.5, 0.25, 0.25)
+
+
+def test_other_kinds_of_task_are_read_exactly_or_refused_without_the_network():
+    formalizer, names = Formalizer(base="not/downloaded"), ["key", "door"]
+    assert (
+        formalizer("Keep visiting 3 and 5.").counterexample(Task.from_formula("GF 3 & GF 5", 10))
+        is None
+    )
+    both = Task.from_formula("F (key & door)", propositions=names)
+    assert formalizer("Be at the door with the key", propositions=names) == both
+    with pytest.raises(RefusalError, match="over propositions only in the wordings"):
+        formalizer("Lug the key to the door", propositions=names)
+    with pytest.raises(RefusalError, match="endless task only in the wordings"):
+        formalizer("Pop over to 3 again and again")
+    with pytest.raises(RefusalError, match='how far "or" reaches'):
+        formalizer("Go to 1 and then 2, or 3 and then 4.")

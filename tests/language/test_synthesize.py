@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from radzoo.language.synthesis.journal import journal_path
 from radzoo.language.synthesis.notation import read_machine, write_machine
 from radzoo.language.synthesis.prompts import LEARNER
 from radzoo.language.synthesis.sources import sample_tasks
-from radzoo.tasks import Task, TaskSet, english
+from radzoo.tasks import RewardMachine, Task, TaskSet, english
 
 ALPHABET = tuple("0123456789")
 
@@ -50,6 +51,23 @@ def command(*arguments):
         return main(["synthesize", *map(str, arguments)]) or 0
     except SystemExit as exit:
         return exit.code
+
+
+@pytest.mark.parametrize("propositions", [False, True])
+def test_every_kind_of_task_is_worded_but_not_by_a_chat_model(tmp_path, server, propositions):
+    names = {"propositions" if propositions else "alphabet": list("efgn")}
+    tasks = [Task.from_formula(f, **names) for f in ("F (e & F f)", "GF e & GF f & G !n")]
+    tasks.append(
+        RewardMachine.read(Path(__file__).parents[2] / "examples/office/mail.txt", **names)
+    )
+    chatting = Loop(ChatLearner(make_chat("m", server.url)), Reader())
+    with pytest.raises(ValueError, match="only finite tasks over an alphabet"):
+        synthesize(tasks, tmp_path / "rows.jsonl", chatting)
+    for _ in range(2):  # the second run resumes
+        assert synthesize(tasks, tmp_path / "rows.jsonl").failed == 0
+    rows = TaskSet.read(tmp_path / "rows.jsonl")
+    assert set(rows.tasks) == {rest for task in tasks for rest in task.remainders()}
+    assert not server.requests
 
 
 def test_offline_synthesis_covers_every_progression(output, capsys):

@@ -87,10 +87,8 @@ def test_a_head_does_not_guess_the_embedder_of_unnamed_vectors(tiny_embedder):
     head.study(skewed_rows(0), training=True)
     with pytest.raises(ValueError, match="named no embedder"):
         head("Go to token 2.")
-    studied = head.sets_studied
     head.connect(embedder=tiny_embedder)
     assert head("Go to token 2.").shape == (4,)
-    assert head.sets_studied > studied
 
 
 @pytest.mark.parametrize("dtype", [torch.float64, torch.bfloat16])

@@ -19,7 +19,7 @@ from radzoo.language.synthesis.oracles import Reader
 from radzoo.storage import PathLike
 from radzoo.tasks import Row, Task
 from radzoo.tasks.alphabet import require_same
-from radzoo.tasks.files import task_to_json
+from radzoo.tasks.json_rows import task_to_json
 
 
 @dataclass
@@ -64,7 +64,8 @@ def synthesize(
     at every moment, and its order does not depend on `workers` or on interruptions.
 
     Args:
-        tasks: Tasks over one alphabet.
+        tasks: Tasks or reward machines over the same names. With a chat model, they must be finite
+            tasks over an alphabet.
         output: A JSON Lines file. Its journal lies beside it.
         loop: The Learner and the Oracle; by default the exact describer and reader.
         embedder: Adds each instruction's vector to its row.
@@ -77,9 +78,11 @@ def synthesize(
         raise ValueError("synthesis needs at least one task and one worker")
     for task in tasks:
         require_same(tasks[0].alphabet, task.alphabet)
+        loop.require_able(task)
+    fingerprint = digest([task_to_json(task.automaton) for task in tasks])[:12]
     settings = loop.settings | {
         "rounds": loop.rounds,
-        "tasks": f"{len(tasks)} with hash {digest([task_to_json(task) for task in tasks])[:12]}",
+        "tasks": f"{len(tasks)} with hash {fingerprint}",
         "embedder": embedder and [embedder.model, embedder.dimensions],
     }
     if embedder:

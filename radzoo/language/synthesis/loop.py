@@ -59,7 +59,10 @@ class Oracle(Protocol):
     """Everything that changes its readings, as JSON. Rows record it."""
 
     def read(self, instruction: str, alphabet: Alphabet) -> Task:
-        """The task that the instruction sets. Raises `UnreadableError` if it cannot tell."""
+        """The task that the instruction sets. Raises `UnreadableError` if it cannot tell.
+
+        For a task over propositions it is called as `read(instruction, None, propositions=...)`.
+        """
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,7 @@ class Loop:
 
     def run(self, task: Task, stop: Event | None = None) -> Outcome:
         """Runs the rounds. Once `stop` is set, the next raises `InterruptedError` instead."""
+        self.require_able(task)
         history: list[Attempt] = []
         while len(history) < self.rounds:
             if stop is not None and stop.is_set():
@@ -114,12 +118,29 @@ class Loop:
             history.append(attempt)
         return Outcome(None, history)
 
+    def require_able(self, task: Task) -> None:
+        """Raises if a role cannot work on a task of this kind."""
+        if not task.tabular and any(role.get("kind") == "chat" for role in self.settings.values()):
+            raise ValueError(
+                f"chat models are shown tables, and so take only finite tasks over an alphabet, "
+                f"not {task!r}. The describer and the exact reader take every kind"
+            )
+
     def _check(self, task: Task, instruction: str) -> Attempt:
         try:
-            word = task.counterexample(self.oracle.read(instruction, task.alphabet))
+            if task.exclusive:
+                reading = self.oracle.read(instruction, task.alphabet)
+            else:
+                reading = self.oracle.read(instruction, None, propositions=task.alphabet)  # type: ignore[call-arg, arg-type]
         except UnreadableError as error:
             return Attempt(instruction, f"The reader could not follow it: {error}")
-        return Attempt(instruction, None, word, None if word is None else task.accepts(word))
+        if task.tabular and reading.tabular:
+            word: Any = task.counterexample(reading)
+            return Attempt(instruction, None, word, None if word is None else task.accepts(word))
+        if _mean_the_same(task, reading):
+            return Attempt(instruction)
+        kind = "a task that never ends" if reading.endless and not task.endless else "another task"
+        return Attempt(instruction, f"The reader took it for {kind}.")
 
     def _row(self, task: Task, instruction: str, history: list[Attempt]) -> Row:
         record = self.settings | {
@@ -128,3 +149,10 @@ class Loop:
             "history": [attempt.to_json() for attempt in history],
         }
         return Row(task, instruction, extras={"generated": record})
+
+
+def _mean_the_same(task: Task, reading: Task) -> bool:
+    """Whether two are equal or, if endless, have one language. A decided one reads as finite."""
+    if task.endless and (reading.endless or (task.trivial and isinstance(reading, Task))):
+        return task.counterexample(reading) is None
+    return task == reading

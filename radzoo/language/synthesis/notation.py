@@ -5,7 +5,7 @@ from typing import Any
 
 from radzoo.tasks import Task
 from radzoo.tasks.alphabet import Alphabet, column, is_integer
-from radzoo.tasks.files import parse_json
+from radzoo.tasks.json_rows import parse_json
 from radzoo.tasks.tables import check_size
 
 DONE, FAILED = "done", "failed"

@@ -19,8 +19,8 @@ class Reader:
     """A function from English to a task as an Oracle; by default the exact reader.
 
     Args:
-        read: Called as `read(text, alphabet=...)`, one thread at a time. It refuses a text by
-            raising ValueError.
+        read: Called as `read(text, alphabet=...)` or `read(text, propositions=...)`, one thread
+            at a time. It refuses a text by raising ValueError.
         name: The name that rows record, if it is not the exact reader.
     """
 
@@ -30,11 +30,14 @@ class Reader:
         if read is not english.read:
             self.settings = {"kind": "formalizer", "model": name}
 
-    def read(self, instruction: str, alphabet: Alphabet) -> Task:
+    def read(
+        self, instruction: str, alphabet: Alphabet | None, propositions: Alphabet | None = None
+    ) -> Task:
         """The function's reading."""
+        names = {"propositions": propositions} if propositions else {"alphabet": alphabet}
         try:
             with self._lock:
-                return self._read(instruction, alphabet=alphabet)
+                return self._read(instruction, **names)
         except MissingExtraError:  # says nothing about the instruction
             raise
         except ValueError as error:

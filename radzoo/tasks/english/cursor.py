@@ -23,7 +23,7 @@ class Listing(NamedTuple):
         members: Each item, in order.
         symbols: All of them as one set.
         conjunction: `OR` if one member is meant, `AND` if all are, and None if it does not say.
-        loose: Whether it is joined by "or" with no word such as "either" to mark where it begins.
+        loose: Whether only "or" joins it, with no "either" or commas to mark where it begins.
     """
 
     members: list[Symbols]
@@ -46,6 +46,14 @@ class Cursor:
     def at(self, *phrases: p.Phrase) -> bool:
         """Whether one of these phrases comes next."""
         return self.phrases[self.position] in phrases
+
+    def at_end(self) -> bool:
+        """Whether the whole text has been passed."""
+        return self.at(_END)
+
+    def at_member(self) -> bool:
+        """Whether an item of a list comes next."""
+        return self.at(*_BEGINS_A_MEMBER)
 
     def take(self, *phrases: p.Phrase) -> p.Phrase | None:
         """Passes the next phrase, and returns it, if it is one of these."""
@@ -105,23 +113,27 @@ class Cursor:
         members = [self.member()]
         conjunction = None
         set_off = False
+        commas = False
         while True:
             start = self.position
             comma = self.take(p.COMMA)
             word = self.take(p.AND, p.OR)
-            if not (comma or word) or not self.at(*_BEGINS_A_MEMBER):
+            if not (comma or word) or not self.at_member():
                 self.position = start
                 break
             if conjunction and word is not conjunction:
                 self.refuse("the list can be grouped in more than one way")
             # The last comma of "1, 2, or 3" is style. That of "1, or 2" may end a clause.
             set_off |= bool(comma and word and (conjunction or len(members) == 1))
+            commas |= word is None
             conjunction = word
             members.append(self.member())
         if (lead, conjunction) in ((p.EITHER, p.AND), (p.EACH_OF, p.OR)):
             self.refuse("the list can be grouped in more than one way")
         if lead is p.EITHER and len(members) == 1:
-            self.refuse_grouping()
+            if self.skip_to((p.COMMA, p.AND), *_JOINS_STAGES):
+                self.refuse_grouping()
+            self.refuse()
         if set_off:
             self.check_set_off(begin, conjunction)
         if lead:
@@ -129,7 +141,7 @@ class Cursor:
         symbols = 0
         for member in members:
             symbols |= member
-        return Listing(members, symbols, conjunction, conjunction is p.OR and not lead)
+        return Listing(members, symbols, conjunction, conjunction is p.OR and not (lead or commas))
 
     def check_set_off(self, begin: int, conjunction: p.Phrase | None) -> None:
         """Refuses a list like "2, or 3" if its sentence has more that the comma could divide."""

@@ -4,11 +4,18 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from radzoo.tasks.alphabet import Alphabet
-from radzoo.tasks.english.phrases import NAME, NUMBER_WORDS, PHRASES, Token
+from radzoo.tasks.english.phrases import (
+    ALSO_KNOWN,
+    GUARDED_PHRASES,
+    NAME,
+    NUMBER_WORDS,
+    PHRASES,
+    Token,
+)
 
 MAX_CHARACTERS = 5_000_000
 
@@ -33,12 +40,25 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(plain))
 
 
-_KNOWN = {_words(text): Token(phrase, text) for phrase in PHRASES for text in phrase.known}
-_VOCABULARY = {word for words in _KNOWN for word in words}
+def quoted(name: str) -> str:
+    """A name that cannot be mistaken for anything else."""
+    return json.dumps(name, ensure_ascii=False)
+
+
+@cache
+def _phrase_book(guarded: bool) -> dict[tuple[str, ...], Token]:
+    wordings = {phrase: phrase.known for phrase in (GUARDED_PHRASES if guarded else PHRASES)}
+    if guarded:
+        wordings |= {phrase: phrase.known + more.split("|") for phrase, more in ALSO_KNOWN.items()}
+    return {_words(text): Token(phrase, text) for phrase in wordings for text in wordings[phrase]}
 
 
 class Lexicon:
     """The phrase book together with the names of one alphabet.
+
+    Args:
+        alphabet: The names.
+        guarded: Whether the book includes the phrases for automata with guards.
 
     Attributes:
         alphabet: The names.
@@ -48,8 +68,10 @@ class Lexicon:
         empty: The set that holds only the step with no symbol.
     """
 
-    def __init__(self, alphabet: Alphabet) -> None:
+    def __init__(self, alphabet: Alphabet, guarded: bool = False) -> None:
         self.alphabet = alphabet
+        known = _phrase_book(guarded)
+        self._vocabulary = {word for words in known for word in words}
         self.labelled = all(name.isdecimal() or len(name) == 1 for name in alphabet)
         self.empty = 1 << len(alphabet)
         self.tokens = self.empty - 1
@@ -58,12 +80,12 @@ class Lexicon:
         counts = Counter(words.values())
         self._loose = {words[n]: self._exact[n] for n in alphabet if counts[words[n]] == 1}
 
-        plain = {key for key in self._loose if _VOCABULARY.isdisjoint(key)}
+        plain = {key for key in self._loose if self._vocabulary.isdisjoint(key)}
         # A name such as "salt and pepper" can be typed bare, so its parts are written in quotes.
         mixed = {
             key
             for key in self._loose.keys() - plain
-            if any(word not in _VOCABULARY and not word.isdecimal() for word in key)
+            if any(word not in self._vocabulary and not word.isdecimal() for word in key)
         }
         claimed = {word for key in mixed for word in key if not word.isdecimal()}
         self.spellings = [
@@ -71,7 +93,7 @@ class Lexicon:
             if words[name] in plain
             and claimed.isdisjoint(words[name])
             and _PLAIN_NAME.fullmatch(name)
-            else json.dumps(name, ensure_ascii=False)
+            else quoted(name)
             for name in alphabet
         ]
 
@@ -81,7 +103,7 @@ class Lexicon:
             if (word,) not in counts
         }
         self._trie: dict[str | None, Any] = {}
-        for key, token in (numbers | _KNOWN | {k: self._loose[k] for k in plain | mixed}).items():
+        for key, token in (numbers | known | {k: self._loose[k] for k in plain | mixed}).items():
             node = self._trie
             for word in key:
                 node = node.setdefault(word, {})
@@ -123,7 +145,7 @@ class Lexicon:
     def _unknown(self, word: str) -> Token:
         """A word that is no phrase and no symbol. It counts as a name if it looks like one."""
         like_a_name = word.isalnum() and (len(word) == 1 or not self.labelled)
-        is_name = word.isdecimal() or (like_a_name and word not in _VOCABULARY)
+        is_name = word.isdecimal() or (like_a_name and word not in self._vocabulary)
         return Token(NAME if is_name else None, word)
 
 

@@ -165,7 +165,7 @@ class Parser(Cursor):
         for index, stage in enumerate(route):
             if stage.rules or stage.then > 0:
                 rules = tuple(Rule(on, place(then), path) for on, then, path in stage.rules)
-                route[index] = Stage(stage.goal, stage.avoid, rules, place(stage.then), stage.every)
+                route[index] = stage._replace(rules=rules, then=place(stage.then))
         return tuple(route)
 
     def sequence(self) -> Route:
@@ -234,7 +234,9 @@ class Parser(Cursor):
             stages = [Stage(listing.symbols, every=True)]
         if not order and self.take(p.AT_ONCE):
             return [self.strict(listing.symbols, 0, with_rules=True)]
-        self.take(p.AGAIN)
+        later = self.timing()
+        if later is not None and len(stages) > 1:
+            later = None if later else self.refuse("it is unclear which stage that is about")
         if whole and before is None:
             self.take(p.FIRST)
         avoid = self.ban(listing.symbols, before, elided, whole, len(stages) > 1)
@@ -243,7 +245,7 @@ class Parser(Cursor):
         rules = self.rules()
         if rules and order:
             self.refuse("it is unclear which goal the rule is about")
-        return [Stage(stage.goal, avoid, rules, NEXT, stage.every) for stage in stages]
+        return [stage._replace(avoid=avoid, rules=rules, later=later) for stage in stages]
 
     def check_middle_alternatives(self) -> None:
         """Refuses "1 then 2 or 3 then 4", in which nothing closes the stage "2 or 3"."""
@@ -290,19 +292,24 @@ class Parser(Cursor):
             return self.strict(self.alternatives(), symbols, with_rules)
         if self.take(p.AT_ONCE):
             return self.strict(symbols, 0, with_rules)
-        self.take(p.AGAIN)
+        later = self.timing()
         if not self.take(p.AVOIDING):
-            return Stage(symbols)
+            return Stage(symbols, later=later)
         others = self.lexicon.tokens & ~symbols
-        return Stage(symbols, others if self.take(p.THE_OTHERS) else self.banned())
+        return Stage(symbols, others if self.take(p.THE_OTHERS) else self.banned(), later=later)
+
+    def timing(self) -> bool | None:
+        """True if a stage says that it begins only after the step that ends the one before."""
+        return True if self.take(p.AGAIN) else None
 
     def strict(self, goal: Symbols, allowed: Symbols, with_rules: bool) -> Stage:
         """A stage in which every step that is not mentioned fails, even an empty one."""
+        later = self.timing()
         rules = self.rules() if with_rules else ()
         avoid = (self.lexicon.tokens | self.lexicon.empty) & ~goal & ~allowed
         for rule in rules:
             avoid &= ~rule.on
-        return Stage(goal, avoid, rules)
+        return Stage(goal, avoid, rules, allowed=allowed, later=later)
 
     def rules(self) -> tuple[Rule, ...]:
         """A stage's rules: any number in brackets, or one after "but" that ends the sentence."""

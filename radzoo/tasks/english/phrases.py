@@ -147,6 +147,63 @@ FAILED = Phrase(
 
 PHRASES = [phrase for phrase in list(globals().values()) if isinstance(phrase, Phrase)]
 
+# The rest are known only where guards are, so that they take no name from other alphabets.
+ALSO_KNOWN = {
+    GO: "be at|be on",
+    IF: "if you are at|if you are on",
+    IF_EVER: "whenever you are at|whenever you are on|once you touch|once you reach|once you visit",
+    NEVER: "never be at|never be on",
+    STAY: "stay at|remain at|stay in|remain in",
+}
+WITH, WITHOUT = Phrase("with|together with"), Phrase("without")
+ANYWHERE = Phrase("any cell", "anywhere|somewhere")
+SAME_STEP = Phrase("(starting on that same step)", "starting on that same step")
+LATER_STEP = Phrase("(starting on the next step)", "starting on the next step")
+
+# Endless tasks.
+NEVER_ENDS = Phrase("the task never ends|the task goes on for ever", "the task goes on forever")
+FOR_EVER = Phrase("for ever|forever")
+AGAIN_AND_AGAIN = Phrase("again and again|over and over", "infinitely often|over and over again")
+KEEP_VISITING = Phrase("keep visiting|keep going to", "keep returning to")
+REPEAT = Phrase("do this again and again, with as many failed tries as you like")
+FROM_SOME_TIME = Phrase(
+    "from some time on|from some point on", "from some time onwards|from some point onwards"
+)
+FROM_THEN_ON = Phrase("from then on|ever after")
+ALWAYS_STAY = Phrase(
+    "always stay on|always remain on", "always stay at|always stay in|always be at"
+)
+SOONER_OR_LATER = Phrase("sooner or later|at some point", "eventually")
+
+# State by state.
+FOLLOW_STAGES = Phrase("work through these stages, beginning with the first")
+MUST_NOT_FAIL = Phrase("follow these stages for ever, and never fail")
+MUST_SCORE = Phrase("follow these stages for ever, and score again and again")
+MUST_NOT_SLIP = Phrase(
+    "follow these stages for ever, score again and again, and from some time on never slip"
+)
+LOWEST_LEVEL = Phrase(
+    "follow these stages for ever. At some level, score again and again, and from some time on "
+    "never slip at that level or below"
+)
+COLLECT = Phrase("follow these stages, and earn as much as you can")
+STAGE = Phrase("stage")
+TO_STAGE = Phrase("move to stage|switch to stage", "go to stage")
+OTHERWISE = Phrase("otherwise")
+EVERY_STEP = Phrase("on any step|whatever you do")
+NOTHING_HAPPENS = Phrase("nothing happens")
+SCORE, SLIP = Phrase("you score"), Phrase("you slip")
+AT_LEVEL = Phrase("at level")
+EARN, PAY = Phrase("earn", "you earn"), Phrase("pay", "you pay")
+EARN_COMPUTED = Phrase("earn the reward called")
+FOR_THIS_TASK = Phrase("by completing this task")
+EPISODE_ENDS = Phrase("the episode ends")
+EPISODE_OVER = Phrase("the episode is over")
+EPISODE_FAILED = Phrase("the episode has ended in failure")
+
+GUARDED_PHRASES = [phrase for phrase in list(globals().values()) if isinstance(phrase, Phrase)]
+"""All of the phrases."""
+
 NAME = Phrase("")
 """What the name of a symbol counts as."""
 

@@ -20,16 +20,24 @@ Symbols = int
 START, DONE, FAIL, NEXT, RESUME = 0, -1, -2, -3, -4
 
 MAX_PARTS = 20
+IMPOSSIBLE = "the instruction contradicts itself: there is no way to complete it"
 
 
 class Stage(NamedTuple):
-    """Reach one symbol of `goal` (or `every` one), touching none of `avoid`."""
+    """Reach one symbol of `goal` (or `every` one), touching none of `avoid`.
+
+    The last two fields matter only to `guarded`. With `allowed`, any step fails that is neither
+    that, nor the goal, nor a rule's. `later` says whether the stage begins only after the step that
+    ends the one before, or is None if the text does not say.
+    """
 
     goal: Symbols
     avoid: Symbols = 0
     rules: tuple[Rule, ...] = ()
     then: int = NEXT
     every: bool = False
+    allowed: Symbols | None = None
+    later: bool | None = None
 
 
 class Rule(NamedTuple):
@@ -81,7 +89,7 @@ def build(plan: Plan, alphabet: Alphabet) -> Dfa:
     if plan.always:
         task = _with_jumps(task, [rule for rule in plan.always if not rule.path])
     if task.verdict < 0:
-        raise ValueError("the instruction contradicts itself: there is no way to complete it")
+        raise ValueError(IMPOSSIBLE)
     return task
 
 
@@ -100,7 +108,7 @@ def _route(route: Route, always: tuple[Rule, ...], alphabet: Alphabet) -> Dfa:
     rows = [[state] * width for state in range(fail + 1)]
     banned = reserved = 0
     for rule in always:
-        _require_apart(rule.on, banned | reserved, alphabet)
+        require_apart(rule.on, banned | reserved, alphabet)
         if rule.then == FAIL:
             banned |= rule.on
         elif not rule.path:
@@ -113,11 +121,11 @@ def _route(route: Route, always: tuple[Rule, ...], alphabet: Alphabet) -> Dfa:
 
     def connect(state: int, avoid: Symbols, moves: list[tuple[Symbols, int]]) -> None:
         row, taken = rows[state], avoid | banned | reserved
-        _require_apart(avoid, reserved, alphabet)
+        require_apart(avoid, reserved, alphabet)
         for column in columns(avoid):
             row[column] = fail
         for symbols, target in moves:
-            _require_apart(symbols, taken, alphabet)
+            require_apart(symbols, taken, alphabet)
             taken |= symbols
             for column in columns(symbols):
                 row[column] = target
@@ -153,7 +161,7 @@ def _route(route: Route, always: tuple[Rule, ...], alphabet: Alphabet) -> Dfa:
 def _with_debts(task: Dfa, debts: tuple[Debt, ...]) -> Dfa:
     table, accepting = task.table.copy(), task.outcomes > 0
     for debt in debts:
-        _require_apart(debt.on, debt.repair, task.alphabet)
+        require_apart(debt.on, debt.repair, task.alphabet)
         owing = np.array([[0], [1]], np.int32).repeat(table.shape[1], axis=1)
         owing[0, columns(debt.on)], owing[1, columns(debt.repair)] = 1, 0
         table, pairs = automata.pair_up(table, owing, 0, 0)
@@ -174,8 +182,10 @@ def _with_jumps(task: Dfa, rules: list[Rule]) -> Dfa:
     return Dfa(*automata.minimise(table, accepting, 0), task.alphabet)
 
 
-def _require_apart(first: Symbols, second: Symbols, alphabet: Alphabet) -> None:
+def require_apart(first: Symbols, second: Symbols, alphabet: Alphabet) -> None:
+    """Raises if two lists, which say different things, share a member."""
     if first & second:
         column = columns(first & second)[0]
         name = repr(alphabet[column]) if column < len(alphabet) else "an empty cell"
+        name = name if column <= len(alphabet) else "one place"
         raise ValueError(f"the instruction contradicts itself: it says two things about {name}")

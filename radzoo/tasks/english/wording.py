@@ -37,7 +37,7 @@ class Writer:
     def instruction(self, plan: Plan) -> str:
         """The whole text."""
         if not plan.routes:
-            return _sentence(self.say(p.FAILED if plan.any_route else p.ACHIEVED))
+            return sentence(self.say(p.FAILED if plan.any_route else p.ACHIEVED))
         standing = [self.standing_rule(rule) for rule in plan.always]
         for on, repair in plan.debts:
             standing.append(
@@ -45,7 +45,7 @@ class Writer:
                 f"{self.symbols(repair)} {self.say(p.EVENTUALLY)}"
             )
         body = self.routes(plan) if len(plan.routes) > 1 else self.steps_of(plan.routes[0])
-        standing = list(map(_sentence, standing))
+        standing = list(map(sentence, standing))
         # After a list, a standing rule would seem to belong to the last item.
         rules_first = self.steps or len(plan.routes) > 1 or self.chance(0.3)
         return " ".join(standing + body if rules_first else body + standing)
@@ -63,9 +63,9 @@ class Writer:
         short = all(len(route) <= 2 and all(map(_is_bare, route)) for route in plan.routes)
         if plan.any_route and short and not self.chance(0.3):
             options = [" and then ".join(map(self.clause, route)) for route in plan.routes]
-            return [_sentence("either " + ", or ".join(options))]
+            return [sentence("either " + ", or ".join(options))]
         heading, self.label = (p.ANY_ROUTE, p.OPTION) if plan.any_route else (p.ALL_ROUTES, p.PART)
-        sentences = [_sentence(self.say(heading))]
+        sentences = [sentence(self.say(heading))]
         for number, route in enumerate(plan.routes, start=1):
             sentences += [f"{self.say(self.label).title()} {number}:", *self.steps_of(route)]
         return sentences
@@ -91,9 +91,7 @@ class Writer:
         stages = route[begin:end]
         if len(stages) > 2 and all(map(self.is_one_name, stages)) and self.chance(0.3):
             names = [self.lexicon.spellings[stage.goal.bit_length() - 1] for stage in stages]
-            return _sentence(
-                f"{self.say(p.GO)} {self.listing(names, 'and')} {self.say(p.IN_ORDER)}"
-            )
+            return sentence(f"{self.say(p.GO)} {self.listing(names, 'and')} {self.say(p.IN_ORDER)}")
         sentences, text, length = [], "", 0
         for index, stage in enumerate(stages, start=begin):
             previous = route[index - 1] if index > begin else None
@@ -105,7 +103,7 @@ class Writer:
                 or (stage.avoid and not previous.avoid)
                 or self.chance(0.2)
             ):
-                sentences.append(_sentence(text))
+                sentences.append(sentence(text))
                 text, length = self.opener(index == len(route) - 1 and not self.steps), 0
             else:
                 text += self.pick([", then ", ", then ", " and then ", ", and then ", "; then "])
@@ -119,7 +117,7 @@ class Writer:
         if stages[-1].then != NEXT:
             link = ", and " if stages[-1].then == DONE else ", then "
             text += link + self.destination(stages[-1].then, end - 1)
-        return " ".join([*sentences, _sentence(text)])
+        return " ".join([*sentences, sentence(text)])
 
     def opener(self, last: bool) -> str:
         """The words that begin a later sentence."""
@@ -225,7 +223,7 @@ class Writer:
             return text if members == symbols else f"{self.say(p.EMPTY)} {conjunction} {text}"
         if members != symbols:
             names = [self.names(1 << column, "") for column in columns(members)]
-            return _join([*names, self.say(p.EMPTY)], conjunction)
+            return join([*names, self.say(p.EMPTY)], conjunction)
         if varied and count > 1 and self.chance(0.3):
             lead = "either" if count == 2 else self.say(self.pick([p.ANY_OF, p.ONE_OF]))
             return f"{lead} {self.names(members, 'or' if count == 2 else 'and')}"
@@ -234,12 +232,12 @@ class Writer:
     def names(self, symbols: Symbols, conjunction: str, noun: bool = True) -> str:
         """The members of a set of symbols."""
         names = [self.lexicon.spellings[column] for column in columns(symbols)]
-        return self.listing(names, conjunction) if noun else _join(names, conjunction)
+        return self.listing(names, conjunction) if noun else join(names, conjunction)
 
     def listing(self, names: list[str], conjunction: str) -> str:
         """Names as in "token 1 or 2" and "tokens 1 and 2"."""
         plural = "s" if len(names) > 1 and conjunction == "and" else ""
-        return (f"{self.noun}{plural} " if self.noun else "") + _join(names, conjunction)
+        return (f"{self.noun}{plural} " if self.noun else "") + join(names, conjunction)
 
     def say(self, phrase: p.Phrase) -> str:
         """One wording of a phrase."""
@@ -259,9 +257,11 @@ def _is_bare(stage: Stage) -> bool:
     return stage == Stage(stage.goal)
 
 
-def _join(items: list[str], conjunction: str) -> str:
+def join(items: list[str], conjunction: str) -> str:
+    """Items as in "a, b or c"."""
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
 
 
-def _sentence(text: str) -> str:
+def sentence(text: str) -> str:
+    """The text with a capital and a full stop."""
     return f"{text[0].upper()}{text[1:]}."
