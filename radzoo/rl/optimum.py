@@ -1,7 +1,7 @@
 """The exact optimum of an episode, by search over pairs of a task's state and a position."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,7 +86,7 @@ def exact_optima(
 
 def _distinct_labels(graphs_labels: list[Labels]) -> tuple[Labels, list[Indices]]:
     """The labels that occur, and for each graph its positions' places among them."""
-    every = np.concatenate(graphs_labels)
+    every: NDArray[Any] = np.concatenate(graphs_labels)
     if every.ndim == 1:
         distinct, places = np.unique(every, return_inverse=True)
     else:

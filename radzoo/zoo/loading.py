@@ -40,7 +40,8 @@ def encoder(
     if not isinstance(model, TaskEncoder):
         raise ValueError(f"{name} is not a task encoder: it is {type(model).__name__}")
     # `init_from` reads this, and refuses to put another encoder in its place.
-    model.origin = Card.read(name).sha256 if pretrained else "untrained"
+    origin: Any = Card.read(name).sha256 if pretrained else "untrained"
+    model.origin = origin
     return model.requires_grad_(not frozen).train()
 
 

@@ -21,7 +21,7 @@ FIRST_ARROW = FIRST_GOAL + len(GOALS)
 """The agent facing right; down, left and up follow, as minigrid numbers directions."""
 AHEAD = np.array([1, SIDE, -1, -SIDE])
 """For each direction, how far on the cell in front is."""
-_STYLES = {"purple": "magenta", "grey": "bright_black"}
+_STYLES = {colour: colour for colour, _ in GOALS} | {"purple": "magenta", "grey": "bright_black"}
 
 
 def world_object(goal: int) -> Any:
@@ -59,7 +59,7 @@ def draw_text(room: Tiles) -> Text:
             marks.append(Text(">v<^"[tile - FIRST_ARROW], "bold reverse"))
         elif tile >= FIRST_GOAL:
             colour, kind = GOALS[tile - FIRST_GOAL]
-            marks.append(Text(str(len(legend)), _STYLES.get(colour, colour)))
+            marks.append(Text(str(len(legend)), _STYLES[colour]))
             legend.append(Text(f"   {len(legend)} {colour} {kind}", marks[-1].style))
         else:
             marks.append(Text("#" if tile == WALL else ".", "dim"))
