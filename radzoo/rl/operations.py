@@ -140,7 +140,8 @@ class AgentOperations(Operations):
             return load_tasks(text, world.alphabet, exclusive=world.exclusive)
         if looks_like_formula(text):
             return load_tasks(FORMULA + text, world.alphabet, exclusive=world.exclusive)
-        return TaskSet([Row(load(reader)(text, alphabet=world.alphabet), instruction=text)])
+        names = {"alphabet" if world.exclusive else "propositions": world.alphabet}
+        return TaskSet([Row(load(reader)(text, **names), instruction=text)])
 
 
 def _names_tasks(text: str) -> bool:
