@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from radzoo.importing import on_first_use
 from radzoo.nn.agent import Agent
+from radzoo.nn.baselines import OneHotHead, OneStepHead
 from radzoo.nn.binding import BoundPolicy
 from radzoo.nn.conv_policy import ConvPolicy
 from radzoo.nn.general_policy import GeneralPolicy
@@ -32,6 +33,8 @@ __all__ = [
     "GeneralPolicy",
     "GuardEncoder",
     "LookaheadHead",
+    "OneHotHead",
+    "OneStepHead",
     "Policy",
     "RadEncoder",
     "SymbolEncoder",

@@ -24,6 +24,8 @@ ARCHITECTURES = {
     "LetterWorld": "radzoo.envs.grid",
     "LookaheadHead": "radzoo.nn.heads",
     "OfficeWorld": "radzoo.envs.office",
+    "OneHotHead": "radzoo.nn.baselines",
+    "OneStepHead": "radzoo.nn.baselines",
     "RadEncoder": "radzoo.nn.rad_encoder",
     "RoomWorld": "radzoo.envs.babyai.world",
     "SafetyGymWorld": "radzoo.envs.safety_gym",
