@@ -241,13 +241,15 @@ def test_an_empty_value_gets_one_line_that_names_the_key(radzoo_cli, line, key):
     [
         ("model:", "model"),
         ("data:", "data"),
+        ("trainer:", "trainer"),
+        ("model:\n  init_args:", "model.init_args"),
         ("model:\n  init_args:\n    head:", "head"),
         ("trainer:\n  callbacks:\n  -", "callbacks"),
         ("data:\n  init_args:\n    exclude:\n    -", "exclude"),
     ],
 )
 def test_an_empty_section_gets_one_line_that_names_the_key(radzoo_cli, text, key):
-    Path("c.yaml").write_text(text)
+    Path("c.yaml").write_text(f"seed_everything: 0\n{text}")
     (message,) = radzoo_cli("fit", *AGENT, "--config=c.yaml", fails=True).splitlines()
     assert key in message
 

@@ -56,7 +56,7 @@ def innermost_cause(message: str) -> str:
     lines = (line.strip().removeprefix("- ") for line in message.splitlines())
     causes = dict.fromkeys(line for line in lines if line and not re.match(framing, line))
     if not causes:
-        return message
+        return " ".join(message.split())
     cause = "; ".join(causes)
     return f"{keys}: {cause}" if keys else cause
 

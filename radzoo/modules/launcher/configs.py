@@ -44,7 +44,7 @@ def read_config(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is not a config: {' '.join(str(error).split())}") from None
     if not isinstance(settings, dict) or not settings:
         raise ValueError(f"{path} holds no settings: a config has keys such as model and data")
-    _check_class_paths(settings, f"{path}: ")
+    _check_structure(settings, f"{path}: ")
     for key in SECTIONS:
         if is_config_file(settings.get(key), path.parent):
             settings[key] = read_config(path.parent / settings[key])
@@ -71,12 +71,14 @@ def refuse_missing_values(config: dict[str, Any]) -> None:
         _check_classes(config.get(key), key)
 
 
-def _check_class_paths(value: Any, place: str) -> None:
-    if isinstance(value, dict) and not isinstance(value.get("class_path", ""), str):
-        raise ValueError(f"{place}class_path needs the dotted name of a class")
-    if isinstance(value, dict | list):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            _check_class_paths(item, f"{place}{key}.")
+def _check_structure(value: Any, place: str) -> None:
+    """Names an empty key that jsonargparse would stumble over while it finds the classes."""
+    if not isinstance(value, dict | list):
+        return
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if item is None and key in ("class_path", "init_args", "trainer"):
+            raise ValueError(f"{place}{key} has no value: give one, or leave the key out")
+        _check_structure(item, f"{place}{key}.")
 
 
 def _check_classes(value: Any, place: str) -> None:

@@ -6,11 +6,8 @@ from typing import Any
 Settings = dict[str, Any]
 
 # What a resumed run may change, because it leaves what has been learned so far as it is.
-_FREE = (
-    *("total_steps", "max_visits", "evaluation_episodes"),
-    *("server", "reasoning_tokens", "workers"),
-)
-_FREE_DATA = ("val", "test", "vectors")
+_FREE_NAMES = ("total_steps", "max_visits", "evaluation_episodes", "server", "reasoning_tokens")
+_FREE_PLACES = ("data.val", "data.test", "data.vectors", "model.world.vectorization_mode")
 # Left open, these take the checkpoint's value. So a fine-tuned run need not name its origin again.
 _INHERITED = ("init_from", "embedder", "quoted")
 _ORIGIN = "model.init_from"
@@ -46,10 +43,8 @@ def resumed_settings(saved: Settings, given: Settings, command: str) -> Settings
 
 
 def _is_free(name: str) -> bool:
-    section, *rest = name.split(".")
-    if section == "data" and rest and rest[0] in _FREE_DATA:
-        return True
-    return name.split(".")[-1] in _FREE
+    in_free_place = any(f"{name}.".startswith(f"{place}.") for place in _FREE_PLACES)
+    return in_free_place or name.split(".")[-1] in _FREE_NAMES
 
 
 def _flat(config: Any, name: str = "") -> Iterator[tuple[str, Any]]:
