@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import torch
 from lightning import Callback
+from safetensors.torch import load_file
 
 import radzoo
 from radzoo import Task, TaskSet
@@ -75,9 +76,13 @@ def test_the_export_opens_and_the_run_exports_as_the_same_model(name):
     stored = Card.read(f"{name}/model")
     assert export(f"{name}/run", "again", trust=TRUST).sha256 == stored.sha256
     for folder in (f"{name}/model", "again"):
-        outputs = reference_outputs(radzoo.load(folder, trust=TRUST), stored.reference)
-        expected = torch.tensor(stored.reference["outputs"])
-        torch.testing.assert_close(outputs, expected, atol=2e-5, rtol=0)
+        model = radzoo.load(folder, trust=TRUST)
+        weights = load_file(f"{name}/model/weights.safetensors")
+        torch.testing.assert_close(dict(model.state_dict()), weights, atol=0, rtol=0)
+        if name not in ("baseline", "formalizer"):  # whose cards have no reference outputs
+            outputs = reference_outputs(model, stored.reference)
+            expected = torch.tensor(stored.reference["outputs"])
+            torch.testing.assert_close(outputs, expected, atol=2e-5, rtol=0)
 
 
 def test_the_run_resumes_with_its_weights_optimiser_schedule_and_counts(name):

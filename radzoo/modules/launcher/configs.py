@@ -21,7 +21,7 @@ SECTIONS = ("model", "data", "trainer")
 class ConfigParser(LightningArgumentParser):
     """Takes files from `read_config`. jsonargparse would read them in the locale's encoding."""
 
-    def parse_path(self, path: Any, **options: Any) -> jsonargparse.Namespace:  # type: ignore[override]
+    def parse_path(self, path: Any, **options: Any) -> jsonargparse.Namespace:
         """Parses a config file."""
         text = as_text(read_config(Path(path)))
         with jsonargparse.Path(path).relative_path_context():

@@ -18,7 +18,7 @@ class NumberedLogger(TensorBoardLogger):
     """Claims `version_N` by making the folder, so runs that start together never share one."""
 
     @cached_property
-    def version(self) -> int:  # type: ignore[override]
+    def version(self) -> int:
         """One more than the highest number so far."""
         root = Path(self.root_dir).expanduser()
         taken = [re.fullmatch(r"version_(\d+)", path.name) for path in root.glob("version_*")]

@@ -1,6 +1,7 @@
 """The latent spaces of Figure 3, and numbers for what the paper judges by eye."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -60,7 +61,7 @@ def _space(label: str, rows: list[Row], classes: np.ndarray, vectors: torch.Tens
     distances = unit_distance(vectors[:, None], vectors[None]).numpy()
     apart = ~np.eye(len(rows), dtype=bool)
     same_class = classes[:, None] == classes
-    by_task = {row.task: vector for row, vector in zip(rows, vectors, strict=True)}
+    by_task: dict[Any, torch.Tensor] = dict(zip((row.task for row in rows), vectors, strict=True))
     report = audit(
         lambda tasks: torch.stack([by_task[t] for t in tasks]),
         tasks=list(by_task),
