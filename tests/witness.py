@@ -15,7 +15,8 @@ class Witness(Callback):
 
     def on_train_epoch_end(self, trainer, module):
         weights = parameters_to_vector(module.parameters()).tolist()
-        record = [module.steps_done, digest(weights), digest(module.progress())]
+        progress = json.dumps(module.progress(), default=lambda tensor: tensor.tolist())
+        record = [module.steps_done, digest(weights), digest(progress)]
         with open(f"rank{trainer.global_rank}.jsonl", "a") as file:  # noqa: PTH123
             print(json.dumps(record), file=file)
         trainer.checkpoint_callback.every_seconds = 0 if module.iteration == 2 else 1000

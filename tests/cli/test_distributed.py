@@ -21,8 +21,9 @@ def run_two_nodes(folder, *options, doomed=""):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     torchrun = f"-m torch.distributed.run --nnodes=2 --master-addr=127.0.0.1 --master-port={port}"
-    tests = str(Path(__file__).parents[1])
-    variables = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "PYTHONPATH": tests, "DOOMED": doomed}
+    tests = Path(__file__).parents[1]
+    path = os.pathsep.join([str(tests), str(tests.parent)])
+    variables = os.environ | {"GLOO_SOCKET_IFNAME": "lo", "PYTHONPATH": path, "DOOMED": doomed}
     nodes = [
         subprocess.Popen(
             [sys.executable, *torchrun.split(), f"--node-rank={rank}", *FIT.split(), *options],

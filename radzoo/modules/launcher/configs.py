@@ -94,6 +94,8 @@ def _check_arguments(build: Any, arguments: dict[str, Any], place: str) -> None:
     for name, value in arguments.items():
         if value is None and name in parameters and not _takes_none(parameters[name]):
             raise ValueError(f"{place}.{name} has no value: give one, or leave the key out")
+        if isinstance(value, list) and None in value and build.__module__.startswith("radzoo."):
+            raise ValueError(f"{place}.{name} has an item with no value")
         _check_classes(value, f"{place}.{name}")
 
 
