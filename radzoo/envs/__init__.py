@@ -10,6 +10,7 @@ from radzoo.envs.gymnasium_env import register_world
 from radzoo.envs.office import OfficeWorld
 from radzoo.envs.product import Product
 from radzoo.envs.safety_gym import SafetyGymWorld
+from radzoo.envs.walled_grid import WalledGridWorld
 from radzoo.envs.warehouse import WarehouseWorld
 from radzoo.envs.world import Copies, PositionGraph, World
 from radzoo.envs.zones import ZonesNMWorld, ZonesWorld
@@ -25,6 +26,7 @@ __all__ = [
     "RoomWorld",
     "SafetyGymWorld",
     "TokenWorld",
+    "WalledGridWorld",
     "WarehouseWorld",
     "World",
     "ZonesNMWorld",
@@ -39,4 +41,5 @@ register_world("radzoo/ZonesNM-v0", "radzoo.envs.zones:ZonesNMWorld")
 register_world("radzoo/SafetyGymZones-v0", "radzoo.envs.safety_gym:SafetyGymWorld")
 register_world("radzoo/FlatWorld-v0", "radzoo.envs.flatworld:FlatWorld")
 register_world("radzoo/Warehouse-v0", "radzoo.envs.warehouse:WarehouseWorld")
+register_world("radzoo/Grid-v0", "radzoo.envs.walled_grid:WalledGridWorld")
 gymnasium.register("radzoo/BabyAIPickup-v0", "radzoo.envs.babyai.pickup_env:PickupEnv")

@@ -123,6 +123,7 @@ class _Actor(nn.Module):
     def __init__(self, width: int, n_outputs: int) -> None:
         super().__init__()
         self.linear = orthogonal(nn.Linear(width, n_outputs), 0.01)
+        self.linear.bias.data[0] = 0.5  # it starts by driving forwards, and so finds something
 
     def forward(self, inputs: Tensor) -> Tensor:
         outputs = self.linear(inputs[:, :-4])

@@ -1,0 +1,38 @@
+# zones-agent-v1: Zones with any colours, on sampled finite and endless tasks.
+seed_everything: 0
+trainer:
+  default_root_dir: runs/zones-agent
+  check_val_every_n_epoch: 100
+model:
+  class_path: radzoo.modules.PPO
+  init_args:
+    total_steps: 30_000_000
+    anneal_steps: 30_000_000
+    head:
+      class_path: radzoo.zoo.loading.encoder
+      init_args: {name: rad-guard-encoder-v1}
+    policy: radzoo.nn.ZonesPolicy
+    world: radzoo.envs.ZonesWorld
+    greedy: true
+    learning_rate: 0.002
+    n_envs: 512
+    rollout_steps: 32
+    action_repeat: 4
+    epochs: 2
+    minibatches: 16
+    gamma: 0.994
+    gae_lambda: 0.9
+    entropy_coeff: 0.002
+    shaping: 1.0
+    visit_reward: 0.5
+    ended_reward: -1.0
+    evaluation_episodes: 500
+data:
+  class_path: radzoo.datamodules.TaskData
+  init_args:
+    pool_size: 512
+    pool_iterations: 50
+    exclude: [zones-finite, zones-recurrence, zones-persistence]
+    sampler:
+      class_path: radzoo.tasks.GuardSampler
+      init_args: {alphabet: [red, green, purple, yellow], max_stages: 4, max_chains: 3}
