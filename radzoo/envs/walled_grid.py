@@ -39,7 +39,7 @@ class WalledGridWorld(World):
         wall_share: The most of the floor that is drawn over with straight walls. Each map takes a
             uniform share up to this, and pockets that are cut off are then filled in.
         border_chance: The chance that a map has a border.
-        max_steps: The length at which an episode is cut off; by default ten for each row and column.
+        max_steps: The length at which an episode is cut off; by default 10 (height + width).
     """
 
     def __init__(
@@ -76,7 +76,7 @@ class WalledGridWorld(World):
 
 
 class WalledGrids(CellCopies):
-    """Running copies of a walled grid. A cell may be a `WALL`, which `moves` takes no account of."""
+    """Running copies of a walled grid. A cell may be a `WALL`, which `moves` ignores."""
 
     def __init__(self, world: WalledGridWorld, count: int) -> None:
         super().__init__(neighbours(world.height, world.width), count)

@@ -59,6 +59,7 @@ class PPO(ZooModule):
         greedy: Whether the trained agent takes the best action, rather than sampling.
         evaluation_episodes: How many episodes a validation or a test plays on each set of tasks.
         visit_reward: What each accepting visit of an endless task pays.
+        stay_reward: What a visit pays instead if it leaves the task as it was, as in a stay.
         shaping: The scale of a potential that rises as the automaton nears its next gain.
         ended_reward: What it pays when the world terminates an episode whose task is undecided.
         action_repeat: For how many steps training holds each action. The trained agent still
@@ -91,6 +92,7 @@ class PPO(ZooModule):
         greedy: bool = False,
         evaluation_episodes: int = 500,
         visit_reward: float = 1.0,
+        stay_reward: float | None = None,
         shaping: float = 0.0,
         ended_reward: float = 0.0,
         action_repeat: int = 1,
@@ -137,7 +139,11 @@ class PPO(ZooModule):
         self.action_repeat = action_repeat
         self.make_loss = partial(ClippedLoss, **weights) if loss is None else loss_builder(loss)
         self.rewards = Rewards(
-            failed=failed_reward, visit=visit_reward, shaping=shaping, discount=gamma
+            failed=failed_reward,
+            visit=visit_reward,
+            shaping=shaping,
+            discount=gamma,
+            stay=stay_reward,
         )
 
     def training_step(self, pool: TaskBatch) -> None:

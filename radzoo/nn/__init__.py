@@ -7,10 +7,12 @@ from radzoo.nn.agent import Agent
 from radzoo.nn.baselines import OneHotHead, OneStepHead
 from radzoo.nn.binding import BoundPolicy
 from radzoo.nn.conv_policy import ConvPolicy
+from radzoo.nn.flatworld_policy import FlatWorldPolicy
 from radzoo.nn.general_policy import GeneralPolicy
 from radzoo.nn.grid_policy import SymbolGridPolicy
 from radzoo.nn.guard_encoder import GuardEncoder
 from radzoo.nn.heads import ConcatHead, LookaheadHead
+from radzoo.nn.planning_policy import PlanningPolicy
 from radzoo.nn.policy import Policy
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.nn.text_head import TextHead
@@ -30,11 +32,13 @@ __all__ = [
     "BoundPolicy",
     "ConcatHead",
     "ConvPolicy",
+    "FlatWorldPolicy",
     "GeneralPolicy",
     "GuardEncoder",
     "LookaheadHead",
     "OneHotHead",
     "OneStepHead",
+    "PlanningPolicy",
     "Policy",
     "RadEncoder",
     "SymbolEncoder",

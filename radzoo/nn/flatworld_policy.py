@@ -86,7 +86,7 @@ class FlatWorldPolicy(Policy):
         return torch.cat([summary, logits.sigmoid().flatten(1)], dim=1)
 
     def join(self, seen: Tensor, read: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits, for which the trunk weighs each move's own readings, and the trunk's output."""
+        """The logits, in which the trunk weighs each move's readings, and the trunk's output."""
         position, leaves, readings = seen.tensor_split([2, 2 + len(MOVES)], dim=1)
         gates = read[:, _HIDDEN:].unflatten(1, (-1, self.channels))
         bound = bind(gates, readings.unflatten(1, (len(self.members), -1)))

@@ -22,6 +22,8 @@ class Rewards:
         shaping: The scale of potential-based shaping (Ng, Harada and Russell, ICML 1999). A state
             that is d steps from its next gain has the potential `shaping / (1 + d)`.
         discount: The learner's discount, with which shaping leaves the best policy as it is.
+        stay: For a visit that leaves the task as it was, as each step of `F G a` does; by default
+            the same as for any other. Such visits can come on every step, and outweigh the rest.
     """
 
     achieved: float = 1.0
@@ -29,9 +31,10 @@ class Rewards:
     visit: float = 1.0
     shaping: float = 0.0
     discount: float = 1.0
+    stay: float | None = None
 
     def __post_init__(self) -> None:
-        if not all(map(math.isfinite, astuple(self))):
+        if not all(number is None or math.isfinite(number) for number in astuple(self)):
             raise ValueError(f"rewards must be finite numbers, not {self}")
         if self.shaping < 0 or not 0 < self.discount <= 1:
             raise ValueError("shaping must be at least 0, and its discount above 0 and at most 1")

@@ -96,6 +96,8 @@ class Tracker:
         targets, marks = self._edges.rows[edges].T
         targets = np.where(moving, targets, states)
         rewards = np.where(moving, self._pay.rows[edges], 0.0)
+        if self.rewards.stay is not None:
+            rewards[moving & (marks > 0) & (targets == states)] = self.rewards.stay
         if self.rewards.shaping:
             potentials = self._potentials.rows
             rewards += self.rewards.discount * potentials[targets] - potentials[states]

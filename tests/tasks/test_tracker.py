@@ -65,6 +65,14 @@ def test_marks_tell_visits_from_breaks_and_from_waiting():
     assert marks == [1, 0, 1, -1]
 
 
+def test_a_stay_may_pay_less_than_a_round():
+    tracker = Tracker(NAMES, Rewards(visit=2, stay=0.1))
+    stay = tracker.start(Task.from_formula("F G a", NAMES))
+    half_way = tracker.start(Task.from_formula("G F a & G F b", NAMES).advance("a"))
+    steps = [(stay, "a"), (stay, None), (half_way, "b")]
+    assert [tracker.step_one(*step).rewards for step in steps] == [0.1, 0, 2]
+
+
 def test_a_wide_conjunction_needs_no_product():
     names = tuple(f"p{number}" for number in range(30))
     tracker = Tracker(names)
