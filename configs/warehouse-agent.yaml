@@ -1,0 +1,66 @@
+# warehouse-agent-v1: Warehouse, on sampled finite and endless tasks.
+seed_everything: 0
+trainer:
+  default_root_dir: runs/warehouse-agent
+  check_val_every_n_epoch: 100
+model:
+  class_path: radzoo.modules.PPO
+  init_args:
+    total_steps: 60_000_000
+    anneal_steps: 60_000_000
+    head:
+      class_path: radzoo.zoo.loading.encoder
+      init_args: {name: rad-guard-encoder-v1}
+    policy: radzoo.nn.WarehousePolicy
+    world: radzoo.envs.WarehouseWorld
+    greedy: true
+    learning_rate: 0.002
+    n_envs: 512
+    rollout_steps: 32
+    action_repeat: 3
+    epochs: 2
+    minibatches: 16
+    gamma: 0.996
+    gae_lambda: 0.9
+    entropy_coeff: 0.001
+    shaping: 1.0
+    visit_reward: 1.0
+    stay_reward: 0.008
+    ended_reward: -1.0
+    evaluation_episodes: 300
+data:
+  class_path: radzoo.datamodules.TaskData
+  init_args:
+    pool_size: 512
+    pool_iterations: 40
+    exclude: [warehouse-finite, warehouse-recurrence, warehouse-persistence]
+    sampler:
+      class_path: radzoo.tasks.MixedSampler
+      init_args:
+        weights: [45, 45, 7, 3]
+        samplers:
+          - class_path: radzoo.tasks.GuardSampler
+            init_args: &world
+              propositions: [region_a, region_b, door, vase, crate]
+              label_sets: [
+                [], [vase], [crate], [vase, crate],
+                [region_a], [region_a, vase], [region_a, crate], [region_a, vase, crate],
+                [region_b], [region_b, vase], [region_b, crate], [region_b, vase, crate],
+                [door], [door, vase], [door, crate], [door, vase, crate],
+              ]
+              or_chance: 0.1
+          # Deliveries: carry something to a place, and let go of it there.
+          - class_path: radzoo.tasks.GuardSampler
+            init_args:
+              <<: *world
+              min_stages: 2
+              and_chance: 0.75
+              not_chance: 0.1
+              hold_chance: 0.7
+              avoid_chance: 0.3
+              ban_chance: 0.1
+              response_chance: 0.2
+          - class_path: radzoo.tasks.RecurrenceSampler
+            init_args: {<<: *world, min_stages: 2, and_chance: 0.4, hold_chance: 0.3}
+          - class_path: radzoo.tasks.PersistenceSampler
+            init_args: {<<: *world, max_stages: 3, hold_chance: 0.3, patrol_chance: 0}
