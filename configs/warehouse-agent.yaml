@@ -16,28 +16,29 @@ model:
     greedy: true
     learning_rate: 0.002
     n_envs: 512
-    rollout_steps: 32
-    action_repeat: 3
+    rollout_steps: 24
+    action_repeat: 4
     epochs: 2
-    minibatches: 16
-    gamma: 0.996
+    minibatches: 12
+    gamma: 0.995
     gae_lambda: 0.9
     entropy_coeff: 0.001
     shaping: 1.0
     visit_reward: 1.0
     stay_reward: 0.008
-    ended_reward: -1.0
+    ended_reward: -0.1
+    failed_reward: -0.2  # a harsher one teaches the robot to stand still
     evaluation_episodes: 300
 data:
   class_path: radzoo.datamodules.TaskData
   init_args:
     pool_size: 512
-    pool_iterations: 40
+    pool_iterations: 60
     exclude: [warehouse-finite, warehouse-recurrence, warehouse-persistence]
     sampler:
       class_path: radzoo.tasks.MixedSampler
       init_args:
-        weights: [45, 45, 7, 3]
+        weights: [25, 45, 5, 2, 25]
         samplers:
           - class_path: radzoo.tasks.GuardSampler
             init_args: &world
@@ -64,3 +65,6 @@ data:
             init_args: {<<: *world, min_stages: 2, and_chance: 0.4, hold_chance: 0.3}
           - class_path: radzoo.tasks.PersistenceSampler
             init_args: {<<: *world, max_stages: 3, hold_chance: 0.3, patrol_chance: 0}
+          # Short tasks, from which the first skills are learned.
+          - class_path: radzoo.tasks.GuardSampler
+            init_args: {<<: *world, max_stages: 2, and_chance: 0.4, avoid_chance: 0.5}

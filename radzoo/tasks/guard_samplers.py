@@ -30,7 +30,8 @@ class GuardSampler(Sampler):
     Args:
         alphabet: The names, or how many there are, if at most one holds on a step.
         propositions: The names, or how many there are, if any set of them can hold.
-        label_sets: The sets of propositions that can hold in the world, if not all can.
+        label_sets: The sets of propositions that can hold in the world, if not all can. Tasks are
+            narrowed to them, so that distances and shaping count only steps that can happen.
         min_stages: The fewest stages, in all the chains together.
         max_stages: The most stages.
         max_chains: The most chains. Their number is uniform, and they may be done in any order.
@@ -110,8 +111,9 @@ class GuardSampler(Sampler):
             task: Specification = self.recipe(random).build(self.names, self.exclusive)
             if random.random() < self.mutation_chance:
                 task = twin(task, rng)
-            in_world = task if self.label_sets is None else task.within(map(set, self.label_sets))
-            if in_world.automaton.steps_left[0] > 0:
+            if self.label_sets is not None:
+                task = task.within(map(set, self.label_sets))
+            if task.automaton.steps_left[0] > 0:
                 return task
         raise ValueError(f"{type(self).__name__} finds no task to do with these names and settings")
 
