@@ -180,5 +180,7 @@ def _action_spec(space: spaces.Space[Any], n_envs: int) -> TensorSpec:
     if isinstance(space, spaces.Discrete):
         return Categorical(int(space.n), torch.Size([n_envs]))
     if isinstance(space, spaces.Box):
-        return Bounded(space.low, space.high, (n_envs, *space.shape))
+        shape = (n_envs, *space.shape)
+        low, high = (np.broadcast_to(bound, shape).copy() for bound in (space.low, space.high))
+        return Bounded(low, high, shape)
     return Unbounded((n_envs, raw_size(space)))
