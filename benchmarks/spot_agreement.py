@@ -153,7 +153,7 @@ def agreement(cases: dict[str, Task | str], exclusive: bool, endless: bool) -> d
     """Whether Spot bears out each task, and each refusal as valid or unsatisfiable."""
     claims = ("valid", "unsatisfiable")
     judged = {f: task for f, task in cases.items() if isinstance(task, Task) or task in claims}
-    program = ("ltl2tgba", "-D", "-C", "--parity=min even") if endless else ("ltlf2dfa",)
+    program = ("ltl2tgba", "-D", "-C", "--parity=min even", "-Ht") if endless else ("ltlf2dfa",)
     automata = spot(*program, "-F-", stdin="\n".join(judged)).split("--END--\n")[:-1]
     agrees = {}
     for (formula, task), hoa in zip(judged.items(), automata, strict=True):
