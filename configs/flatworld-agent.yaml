@@ -22,7 +22,7 @@ model:
     gamma: 0.98
     gae_lambda: 0.9
     entropy_coeff: 0.003
-    shaping: 1.0
+    shaping: 0.3
     visit_reward: 1.0
     stay_reward: 0.03
     evaluation_episodes: 300

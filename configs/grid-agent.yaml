@@ -24,7 +24,7 @@ model:
     gamma: 0.95
     gae_lambda: 0.8
     entropy_coeff: 0.001
-    shaping: 1.0
+    shaping: 0.3
     visit_reward: 1.0
     stay_reward: 0.1
     evaluation_episodes: 300

@@ -2,31 +2,32 @@
 seed_everything: 0
 trainer:
   default_root_dir: runs/safety-gym-agent
-  check_val_every_n_epoch: 100
+  check_val_every_n_epoch: 200
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 40_000_000
-    anneal_steps: 40_000_000
+    total_steps: 50_000_000
+    anneal_steps: 50_000_000
     head:
       class_path: radzoo.zoo.loading.encoder
       init_args: {name: rad-guard-encoder-v1}
     policy: radzoo.nn.ZonesPolicy
     world: radzoo.envs.SafetyGymWorld
     greedy: true
-    learning_rate: 0.002
+    learning_rate: 0.0015
     n_envs: 512
     rollout_steps: 32
     action_repeat: 6
     epochs: 2
     minibatches: 16
-    gamma: 0.996
+    gamma: 0.997
     gae_lambda: 0.9
     entropy_coeff: 0.002
-    shaping: 1.0
+    shaping: 0.5
     visit_reward: 1.0
-    stay_reward: 0.008
-    ended_reward: -1.0
+    stay_reward: 0.006
+    failed_reward: -2.0
+    ended_reward: -2.0
     evaluation_episodes: 300
 data:
   class_path: radzoo.datamodules.TaskData
@@ -34,18 +35,17 @@ data:
     pool_size: 512
     pool_iterations: 50
     exclude: [safety-gym-finite, safety-gym-endless]
-    val: {finite: guards, recurrence: recurrence, persistence: persistence}
     sampler:
       class_path: radzoo.tasks.MixedSampler
       init_args:
         # An endless task's episode is several times as long as a finite one's.
-        weights: [60, 30, 6, 4]
+        weights: [50, 40, 5, 5]
         samplers:
           - class_path: radzoo.tasks.GuardSampler
             init_args: {alphabet: &colours [blue, green, magenta, yellow], max_chains: 3}
           - class_path: radzoo.tasks.GuardSampler
-            init_args: {alphabet: *colours, max_stages: 3, avoid_chance: 0.9, or_chance: 0.1}
+            init_args: {alphabet: *colours, max_stages: 3, avoid_chance: 0.9, ban_chance: 0.4}
           - class_path: radzoo.tasks.RecurrenceSampler
             init_args: {alphabet: *colours, min_stages: 2, or_chance: 0.1}
           - class_path: radzoo.tasks.PersistenceSampler
-            init_args: {alphabet: *colours, max_stages: 3, ban_chance: 0.4}
+            init_args: {alphabet: *colours, max_stages: 3, ban_chance: 0.7}

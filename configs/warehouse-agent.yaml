@@ -14,7 +14,7 @@ model:
     policy: radzoo.nn.WarehousePolicy
     world: radzoo.envs.WarehouseWorld
     greedy: true
-    learning_rate: 0.002
+    learning_rate: 0.001
     n_envs: 512
     rollout_steps: 24
     action_repeat: 4
@@ -22,12 +22,10 @@ model:
     minibatches: 12
     gamma: 0.995
     gae_lambda: 0.9
-    entropy_coeff: 0.001
-    shaping: 1.0
+    entropy_coeff: 0.003
     visit_reward: 1.0
     stay_reward: 0.008
-    ended_reward: -0.1
-    failed_reward: -0.2  # a harsher one teaches the robot to stand still
+    failed_reward: -0.05  # a harsher one, or one for the wall, teaches the robot to stand still
     evaluation_episodes: 300
 data:
   class_path: radzoo.datamodules.TaskData
