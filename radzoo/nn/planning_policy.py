@@ -52,9 +52,9 @@ class PlanningPolicy(Policy):
         self.whole_task = orthogonal(nn.Linear(width, 2 * stages), 0.1)
         later = torch.arange(stages, dtype=torch.float32)
         self.whole_task.bias.data = torch.cat([-0.5 * later, 3 - 0.5 * later])
-        self.actor = nn.Linear(1, 1, bias=False)
-        nn.init.constant_(self.actor.weight, -1.0)
-        self.actor = nn.Sequential(nn.Unflatten(1, (-1, 1)), self.actor, nn.Flatten())
+        sharpness = nn.Linear(1, 1, bias=False)
+        nn.init.constant_(sharpness.weight, -1.0)
+        self.actor = nn.Sequential(nn.Unflatten(1, (-1, 1)), sharpness, nn.Flatten())
         self.critic = mlp([width + 2 * stages, width, 1], last_gain=1.0)
 
     def space_for(self, shape: tuple[int, ...], n_names: int) -> spaces.Box:
@@ -88,7 +88,7 @@ class PlanningPolicy(Policy):
         regrets = ((paid - of_best[:, None]) * prices[:, None]).sum((2, 3, 4)).relu()
         route = torch.cat([of_best.sum((2, 3)), (of_best * prices.detach()).sum((2, 3))], dim=1)
         for_critic = torch.cat([read[:, : self.width], route.log1p().to(read.dtype) / 2], dim=1)
-        return (2 * regrets.log1p()).to(read.dtype), for_critic
+        return (3 * regrets.log1p()).to(read.dtype), for_critic
 
     def _prices(self, raw: Tensor, area: int) -> Tensor:
         """`[B, stages, 2, names + 1]`: for crossing and for stopping, with no name last."""
