@@ -8,12 +8,24 @@ from typing import TYPE_CHECKING
 from radzoo.importing import on_first_use
 
 if TYPE_CHECKING:
+    from radzoo.adapters.baking import bake
     from radzoo.adapters.gymnasium import TaskWrapper
     from radzoo.tasks import RewardMachine, Task, TaskSet
     from radzoo.zoo.cards import list_models
     from radzoo.zoo.loading import load
+    from radzoo.zoo.portable import to_onnx, to_program
 
-__all__ = ["RewardMachine", "Task", "TaskSet", "TaskWrapper", "list_models", "load"]
+__all__ = [
+    "RewardMachine",
+    "Task",
+    "TaskSet",
+    "TaskWrapper",
+    "bake",
+    "list_models",
+    "load",
+    "to_onnx",
+    "to_program",
+]
 __version__ = "0.2.0"
 
 _HOMES = {
@@ -21,8 +33,11 @@ _HOMES = {
     "Task": "radzoo.tasks",
     "TaskSet": "radzoo.tasks",
     "TaskWrapper": "radzoo.adapters.gymnasium",
+    "bake": "radzoo.adapters.baking",
     "list_models": "radzoo.zoo.cards",
     "load": "radzoo.zoo.loading",
+    "to_onnx": "radzoo.zoo.portable",
+    "to_program": "radzoo.zoo.portable",
 }
 __getattr__ = on_first_use(globals(), _HOMES)
 

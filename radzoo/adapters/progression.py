@@ -97,7 +97,7 @@ class Progression:
         self.episodes: dict[int, Episode] = {}
         # Embedding a task now shows at once whether the encoder suits the tasks.
         hardest = next((task for task in examples if not task.tabular), examples[0])
-        self.vectors = _vectors_of(encoder, hardest)
+        self.vectors = vectors_of(encoder, hardest)
         self.size = len(self.vectors.flat(hardest))
 
     def attach(self, envs: Sequence[Any]) -> None:
@@ -211,7 +211,8 @@ class Progression:
             )
 
 
-def _vectors_of(encoder: Encoder | str | None, example: Goal) -> TaskVectors:
+def vectors_of(encoder: Encoder | str | None, example: Goal) -> TaskVectors:
+    """The memory of an encoder, a named one, or the released one that suits a task."""
     if encoder is None:
         encoder = SYMBOL_ENCODER if example.tabular else GUARD_ENCODER
     if isinstance(encoder, str):

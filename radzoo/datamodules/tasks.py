@@ -113,14 +113,22 @@ class TaskData(SeededData):
             sets["train"] = self._load(TaskSet.of(self._typical_draws(), "the sampler"), "train")
         return sets
 
-    def seen_in_training(self, tasks: Iterable[Specification]) -> float:
-        """The share of some tasks that a training task is or can become, with a warning if any.
+    def digests(self) -> dict[str, str]:
+        """A digest of every set that was given, by its role or `role/name`."""
+        return {role: _digest(tasks.rows) for role, tasks in self._sets.items()}
 
-        For a sampler, it is the share found among 1,000 draws, so the true one may be higher.
+    def occurs_in_training(self, tasks: Iterable[Specification]) -> list[bool]:
+        """For each task, whether a training task is it or can become it.
+
+        For a sampler, that is checked on 1,000 draws, so some may be missed.
         """
         pool = self._fixed_pool or self._allowed(self._typical_draws())
         met = {rest for task in pool for rest in self._in_world(task).remainders()}
-        seen = [not met.isdisjoint(self._forms(task)) for task in tasks]
+        return [not met.isdisjoint(self._forms(task)) for task in tasks]
+
+    def seen_in_training(self, tasks: Iterable[Specification]) -> float:
+        """The share of some tasks that occur in training, with a warning if any does."""
+        seen = self.occurs_in_training(tasks)
         if any(seen):
             warnings.warn(
                 f"{sum(seen)} of the {len(seen)} test tasks are also training tasks, or what "

@@ -1,6 +1,7 @@
 """A task head and a policy, ready to act."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.compound import Compound, Goal, as_goal
 from radzoo.tasks.english import read
+from radzoo.tasks.task_set import TaskSet
 from radzoo.tasks.views import finite_view, next_stages
 
 if TYPE_CHECKING:
@@ -128,6 +130,12 @@ class Agent(nn.Module):
                 "hold at once in this world: use rad-guard-encoder-v1 as the head"
             )
         return next_stages(finite_view(task), head.familiar_states, head.familiar_stages)
+
+    def study(self, tasks: TaskSet, training: bool = False) -> None:
+        """Shows the head some rows ahead of use, with their tasks as it will then be given them."""
+        if self.head.reads_all_kinds:
+            tasks = replace(tasks, rows=[replace(row, task=self.shown(row.task)) for row in tasks])
+        self.head.study(tasks, training)
 
     def read(self, batch: TaskBatch, states: Indices) -> Tensor:
         """`[B, ...]`: the policy's features of the tasks that remain in B states of a batch."""

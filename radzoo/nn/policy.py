@@ -31,12 +31,14 @@ class Policy(nn.Module):
         n_outputs: How many numbers the distribution over the world's actions takes.
         per_symbol: Whether it reads one vector for each symbol, rather than one for the task.
         any_names: Whether it takes tasks over other names than its world's, and any number of them.
+        traceable: Whether it is made of torch's operations alone, as `torch.export` and ONNX need.
     """
 
     actor: nn.Module
     critic: nn.Module
     per_symbol = False
     any_names = False
+    traceable = True
 
     def __init__(self, world: World, task_dim: int) -> None:
         super().__init__()
