@@ -30,7 +30,6 @@ SETS = [
 REASONS = {
     "every trace": "valid",
     "no trace satisfies": "unsatisfiable",
-    "on one step": "two names on one step",
     "too large": "too large",
 }
 OPERATOR = re.compile(r"X\[!\]|<->|->|xor|[!&|XFGUWRM]")

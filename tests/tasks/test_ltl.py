@@ -26,9 +26,8 @@ def test_agrees_with_trace_semantics(option, steps, length):
             achieved[word] = achieved.get(word[:-1], False) or holds(formula, word)
         try:
             task = Task.from_formula(spell(formula), endless=False, **{option: list("abc")})
-        except ValueError as error:
-            clash = option == "alphabet" and "on one step" in str(error)
-            assert clash or not any(achieved.values()), spell(formula)
+        except ValueError:
+            assert not any(achieved.values()), spell(formula)
             continue
         compiled += 1
         assert {word: task.accepts(word) for word in words} == achieved, spell(formula)

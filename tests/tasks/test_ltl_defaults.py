@@ -27,11 +27,14 @@ SHARING = [
 
 
 @pytest.mark.parametrize("formula", SHARING)
-def test_two_names_on_a_step_get_propositions_and_are_refused_over_an_alphabet(formula):
+def test_two_names_on_a_step_get_propositions(formula):
     task = Task.from_formula(formula)
     assert task == Task.from_formula(formula, propositions=task.propositions)
+
+
+def test_a_goal_that_needs_two_names_is_refused_over_an_alphabet():
     with pytest.raises(ValueError, match="propositions="):
-        Task.from_formula(formula, alphabet=task.propositions)
+        Task.from_formula("F (key & door)", alphabet=["key", "door"])
 
 
 @pytest.mark.parametrize(
@@ -63,6 +66,8 @@ def test_any_other_formula_gets_an_alphabet(formula):
     ("formula", "one_at_a_time"),
     [
         ("F (a & !b)", "F a"),
+        ("F c & G (a -> b)", "!a U c"),
+        ("F c & G !(a & b)", "F c"),
         ("F (a xor b)", "F (a | b)"),
         ("F (a & (b -> F c))", "F a"),
         ("F (c | (a & b))", "F c"),
@@ -70,7 +75,7 @@ def test_any_other_formula_gets_an_alphabet(formula):
         ("F c & G (a & !b | c)", "a U c"),
     ],
 )
-def test_within_a_clause_an_alphabet_keeps_its_meaning(formula, one_at_a_time):
+def test_an_alphabet_keeps_its_meaning(formula, one_at_a_time):
     names = list("abc")
     assert Task.from_formula(formula, names) == Task.from_formula(one_at_a_time, names)
     assert Task.from_formula(formula).propositions

@@ -41,8 +41,7 @@ def test_agrees_with_the_semantics_on_lassos(option, steps):
         try:
             task = Task.from_formula(spell(formula), endless=True, **{option: list("abc")})
         except ValueError as error:
-            if option == "propositions" or "on one step" not in str(error):
-                assert set(expected) == {"every trace" in str(error)}, spell(formula)
+            assert set(expected) == {"every trace" in str(error)}, spell(formula)
             continue
         compiled += 1
         assert [task.accepts(*lasso) for lasso in cases] == expected, spell(formula)

@@ -1,45 +1,29 @@
 """Finds where a formula speaks of two names on one step, which no step over an alphabet has."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 from radzoo.tasks.diagrams import NO, YES, Diagrams
-from radzoo.tasks.ltl.formula import TEMPORAL, Formula
+from radzoo.tasks.ltl.formula import Formula
 
 
-class Clash(NamedTuple):
-    """Two names that the formula puts on one step.
-
-    Attributes:
-        subformula: The connective or the until that joins them.
-        names: The two.
-        harmless: Whether it only asks for one without the other, as `F (a & !b)` does. An alphabet
-            grants that. Any other clash makes a clause vanish or become another.
-    """
-
-    subformula: int
-    names: tuple[str, ...]
-    harmless: bool
-
-
-def clashes(formula: Formula, root: int, diagrams: Diagrams) -> Iterator[Clash]:
-    """The connectives in a subformula that matter only on steps with two names or more."""
-    steps = _Steps(formula, root, diagrams)
-    temporal = formula.containing([root], *TEMPORAL)
-    for number in formula.walk([root]):
+def has_clash(formula: Formula, diagrams: Diagrams) -> bool:
+    """Whether some connective matters only on steps with two names or more."""
+    steps = _Steps(formula, formula.root, diagrams)
+    for number in formula.walk([formula.root]):
         operator, left, right, _ = formula[abs(number)]
         if operator == "until":
             # The left side counts only on a step that fails both sides: `a R b` is `!(!a U !b)`.
-            if names := steps.needed_for(steps.first[-left], steps.first[-right]):
-                yield Clash(number, names, harmless=False)
+            if steps.needed_for(steps.first[-left], steps.first[-right]):
+                return True
         elif abs(number) in formula.written:
             for one, other in ((left, right), (right, left)):
-                if names := steps.needed_together(one, other):
-                    yield Clash(number, names, harmless=False)
-                elif names := steps.needed_for(steps.first[one], steps.first[-other]):
-                    # `other` adds nothing to `one`. Negated, this is `door -> key`.
-                    yield Clash(number, names, harmless=number > 0 and other not in temporal)
+                # In the second case `other` adds nothing to `one`. Negated, that is `door -> key`.
+                if steps.needed_together(one, other):
+                    return True
+                if steps.needed_for(steps.first[one], steps.first[-other]):
+                    return True
+    return False
 
 
 class _Steps:

@@ -7,13 +7,11 @@ from contextlib import contextmanager
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, make_alphabet, numbers_then_words
 from radzoo.tasks.dfa import Automaton
 from radzoo.tasks.diagrams import MAX_WORK, Diagrams
-from radzoo.tasks.ltl.clashes import Clash, clashes
+from radzoo.tasks.ltl.clashes import has_clash
 from radzoo.tasks.ltl.endless import endless_reading
 from radzoo.tasks.ltl.finite import FiniteReading
-from radzoo.tasks.ltl.formula import FALSE, TEMPORAL, Formula
+from radzoo.tasks.ltl.formula import Formula
 from radzoo.tasks.ltl.parser import parse
-
-_ALWAYS = ("release", FALSE)
 
 
 def compile_formula(
@@ -39,9 +37,8 @@ def compile_formula(
             and otherwise an alphabet.
 
     Raises:
-        ValueError: If the formula is malformed, has an unknown name, has a clause that needs
-            two names of an alphabet on one step, holds on no trace or on every one, or is too
-            large.
+        ValueError: If the formula is malformed, has an unknown name, holds on no trace or on
+            every one, or is too large.
     """
     given = [option for option in (alphabet, propositions, names) if option is not None]
     if len(given) > 1:
@@ -57,9 +54,8 @@ def compile_formula(
     if propositions is not None:
         return _require_task(_read(formula, known, False, endless), endless)
     if alphabet is not None:
-        _refuse_lost_clauses(formula, known)
         return _require_task(_read(formula, known, True, endless), endless, len(formula.names) > 1)
-    if not _find_clashes(formula, formula.root):
+    if not _speaks_of_two_names(formula):
         automaton = _read(formula, known, True, endless)
         # Some formulas put two names on a step in a way that only the automaton shows.
         if automaton.verdict == 0:
@@ -83,42 +79,9 @@ def _read(formula: Formula, names: Alphabet, exclusive: bool, endless: bool | No
         return endless_reading(formula, formula.root, names, exclusive, diagrams)
 
 
-def _find_clashes(formula: Formula, root: int) -> list[Clash]:
+def _speaks_of_two_names(formula: Formula) -> bool:
     with _limited() as diagrams:
-        return list(clashes(formula, root, diagrams))
-
-
-def _refuse_lost_clauses(formula: Formula, names: Alphabet) -> None:
-    """Refuses a rule, a constraint or an alternative that an alphabet would void.
-
-    Deeper in a formula, `a & b` is simply false over an alphabet.
-    """
-    alternatives = formula[formula.root].operator == "or"
-    for clause in formula.operands(formula.root, "or" if alternatives else "and"):
-        operator, left, right, _ = formula[clause]
-        # A goal that must be met cannot vanish: if it is impossible, so is the whole formula.
-        if not formula.containing([clause], *(TEMPORAL if alternatives else ["release"])):
-            continue
-        found = [clash for clash in _find_clashes(formula, clause) if not clash.harmless]
-        rule = formula.walk([right], ("and", "or")) if (operator, left) == _ALWAYS else []
-        lost = [clash for clash in found if clash.subformula in rule]
-        if found and not lost and _is_void(formula, clause, names):
-            lost = found
-        if lost:
-            first, second = lost[0].names
-            raise ValueError(
-                f"the formula speaks of {first!r} and {second!r} on one step, which no trace over "
-                "an alphabet has, so a clause would be lost. Give the names as propositions=; "
-                "that task's one_at_a_time() is the reading with one name a step"
-            )
-
-
-def _is_void(formula: Formula, clause: int, names: Alphabet) -> bool:
-    """Whether a clause is valid or unsatisfiable over an alphabet, and not over propositions."""
-    with _limited() as diagrams:
-        if endless_reading(formula, clause, names, True, diagrams).verdict == 0:
-            return False
-        return endless_reading(formula, clause, names, False, diagrams).verdict == 0
+        return has_clash(formula, diagrams)
 
 
 def _require_task(
