@@ -213,7 +213,7 @@ class PPO(ZooModule):
         self.datamodule.use_world(agent.world)
         task_sets = self.datamodule.task_sets(stage)
         for role, tasks in task_sets.items():
-            agent.head.study(tasks, training=role == "train")
+            agent.study(tasks, training=role == "train")
         if stage != "fit":
             return
         for role, tasks in task_sets.items():

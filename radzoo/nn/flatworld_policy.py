@@ -92,7 +92,7 @@ class FlatWorldPolicy(Policy):
         bound = bind(gates, readings.unflatten(1, (len(self.members), -1)))
         hidden = self.trunk(torch.cat([position, bound.flatten(1), read], dim=1)).relu()
         logits, weights = self.weighing(hidden).tensor_split([len(MOVES)], dim=1)
-        of_moves = bound[..., :-1].reshape(len(seen), -1, len(MOVES))
+        of_moves = bound[..., :-1].reshape(seen.shape[0], -1, len(MOVES))
         return logits + 4 * (weights[..., None] * of_moves).sum(1) - 1e4 * leaves, hidden
 
 

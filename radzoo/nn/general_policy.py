@@ -85,7 +85,7 @@ class GeneralPolicy(Policy):
         if self.moments is not None:
             scaled = self.moments(scaled)
         images = scaled.permute(0, 3, 1, 2) if self.channels_last else scaled
-        return self.convolutions(images).reshape(len(observations), -1)
+        return self.convolutions(images).reshape(observations.shape[0], -1)
 
 
 class _RunningMoments(nn.Module):

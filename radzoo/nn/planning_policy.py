@@ -39,6 +39,7 @@ class PlanningPolicy(Policy):
 
     per_symbol = True
     any_names = True
+    traceable = False
 
     def __init__(self, world: World, task_dim: int, stages: int = 4, width: int = 64) -> None:
         super().__init__(world, task_dim)

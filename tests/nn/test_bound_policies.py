@@ -124,7 +124,7 @@ def test_a_walled_grid_is_connected_and_its_walls_stop_the_agent():
         for _ in range(60):
             reached |= set(graph.moves[list(reached)].ravel())
         assert reached == set(np.flatnonzero(cells != WALL))
-    for action, offset in enumerate([-9, 9, -1, 1]):
+    for action, offset in [(0, -9), (2, -1), (1, 9), (3, 1)]:
         before = copies.positions.copy()
         blocked = copies.cells[np.arange(50), before + offset] == WALL
         copies.step(np.full(50, action))
