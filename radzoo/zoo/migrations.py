@@ -12,6 +12,7 @@ MOVED = {
     "radzoo.modules.missions": "radzoo.cerlla.module",
     "radzoo.modules.parser_learning": "radzoo.cerlla.parser_learning",
     "radzoo.modules.q_learning": "radzoo.cerlla.q_learning",
+    "radzoo.modules.run_folder": "radzoo.modules.launcher.run_folder",
     "radzoo.nn.babyai.cerlla": "radzoo.cerlla.agent",
     "radzoo.nn.babyai.mission_dqn": "radzoo.cerlla.mission_dqn",
     "radzoo.nn.babyai.world_values": "radzoo.cerlla.world_values",

@@ -35,13 +35,14 @@ class HeadRun(Run):
         settings: dict[str, Any] = {"seed_everything": self.seed, "model.total_steps": total_steps}
         if self.condition.new_maps:
             settings["model.world.map_seed"] = None
-        if head.config == "ppo-qwen3":
+        if head.vectors is not None:
             with self.files["all"].open(encoding="utf-8") as file:
-                vector = Row.from_line(file.readline()).embedding
-            assert vector is not None
-            settings |= {"model.head.whiten": head.whiten, "model.head.dim": len(vector)}
-        elif head.config == "ppo-concat":
-            settings["model.head.parts.whiten"] = head.whiten
+                row = Row.from_line(file.readline())
+            assert row.embedding is not None
+            text_head = "model.head" if head.config == "ppo-qwen3" else "model.head.parts"
+            settings[f"{text_head}.embedder"] = row.extras["embedder"]
+            settings[f"{text_head}.dim"] = len(row.embedding)
+            settings[f"{text_head}.whiten"] = head.whiten
         inputs = [self.files["all"].parent.name, episodes]
         if head.config != "ppo-qwen3":
             inputs.append(Card.read(ENCODER).sha256)
