@@ -64,10 +64,10 @@ class Frame:
         font = ImageFont.load_default(15)
         top = world.height + 14
         draw.text((10, top + 5), f"step {self.step}", INK, font, anchor="lm")
-        draw.rounded_rectangle((80, top, width - 10, top + 10), 5, LINES)
+        draw.rounded_rectangle((90, top, width - 10, top + 10), 5, LINES)
         filled, colour = (1.0, FATAL) if self.task.failed else (self.progress, GOAL)
         if filled > 0:
-            draw.rounded_rectangle((80, top, 80 + (width - 90) * filled, top + 10), 5, colour)
+            draw.rounded_rectangle((90, top, 90 + (width - 100) * filled, top + 10), 5, colour)
         paragraphs = (self.verdict or self.caption).splitlines()
         lines = [line for text in paragraphs for line in textwrap.wrap(text, width // 8)]
         if len(lines) > _CAPTION_LINES:

@@ -30,8 +30,8 @@ class Episodes:
         visits: An endless task's accepting visits, counting those before a violation.
         stays: Its visits since a stay was last broken; 0 unless it reached the time limit.
         optimal_returns: The highest return that it allowed; None if the world has no optimum.
-        optimal_visits: Likewise.
-        optimal_stays: Likewise.
+        optimal_visits: The most visits that it allowed.
+        optimal_stays: The longest last stay that it allowed.
     """
 
     tasks: Indices
