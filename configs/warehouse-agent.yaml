@@ -2,18 +2,17 @@
 seed_everything: 0
 trainer:
   default_root_dir: runs/warehouse-agent
-  check_val_every_n_epoch: 100
+  check_val_every_n_epoch: 250
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 60_000_000
-    anneal_steps: 60_000_000
+    total_steps: 55_000_000
+    anneal_steps: 55_000_000
     head:
       class_path: radzoo.zoo.loading.encoder
       init_args: {name: rad-guard-encoder-v1}
     policy: radzoo.nn.WarehousePolicy
     world: radzoo.envs.WarehouseWorld
-    greedy: true
     learning_rate: 0.001
     n_envs: 512
     rollout_steps: 24
@@ -23,7 +22,7 @@ model:
     gamma: 0.995
     gae_lambda: 0.9
     entropy_coeff: 0.003
-    visit_reward: 1.0
+    visit_reward: 0.6
     stay_reward: 0.008
     failed_reward: -0.05  # a harsher one, or one for the wall, teaches the robot to stand still
     evaluation_episodes: 300
@@ -36,7 +35,7 @@ data:
     sampler:
       class_path: radzoo.tasks.MixedSampler
       init_args:
-        weights: [25, 45, 5, 2, 25]
+        weights: [25, 42, 9, 2, 22]
         samplers:
           - class_path: radzoo.tasks.GuardSampler
             init_args: &world
@@ -48,6 +47,7 @@ data:
                 [door], [door, vase], [door, crate], [door, vase, crate],
               ]
               or_chance: 0.1
+              release_chance: 0.25
           # Deliveries: carry something to a place, and let go of it there.
           - class_path: radzoo.tasks.GuardSampler
             init_args:
@@ -60,7 +60,7 @@ data:
               ban_chance: 0.1
               response_chance: 0.2
           - class_path: radzoo.tasks.RecurrenceSampler
-            init_args: {<<: *world, min_stages: 2, and_chance: 0.4, hold_chance: 0.3}
+            init_args: {<<: *world, min_stages: 2, hold_chance: 0.15, release_chance: 0.45}
           - class_path: radzoo.tasks.PersistenceSampler
             init_args: {<<: *world, max_stages: 3, hold_chance: 0.3, patrol_chance: 0}
           # Short tasks, from which the first skills are learned.

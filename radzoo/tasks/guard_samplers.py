@@ -41,6 +41,7 @@ class GuardSampler(Sampler):
         and_chance: The chance that a choice needs a further proposition to be true.
         not_chance: The chance that it needs one to be false.
         hold_chance: The chance that a proposition of the last stage must stay true during a stage.
+        release_chance: The chance that a stage needs a proposition of the last one to be false.
         deadline_chance: The chance that a stage has a deadline.
         max_deadline: The longest deadline, in steps.
         branch_chance: The chance that, of several chains, finishing one is enough.
@@ -64,6 +65,7 @@ class GuardSampler(Sampler):
     and_chance: float = 0.3
     not_chance: float = 0.2
     hold_chance: float = 0.1
+    release_chance: float = 0.0
     deadline_chance: float = 0.0
     max_deadline: int = 6
     branch_chance: float = 0.2
@@ -145,6 +147,8 @@ class GuardSampler(Sampler):
         for _ in range(length):
             if before and not self.exclusive and random.random() < self.hold_chance:
                 stage = self._holding(stages[-1].reach[0], banned, random)
+            elif before and self.release_chance and random.random() < self.release_chance:
+                stage = self._releasing(before, banned, random)
             else:
                 stage = Stage(self._reach(banned | before, random))
                 if random.random() < self.avoid_chance:
@@ -166,7 +170,14 @@ class GuardSampler(Sampler):
             reach: Cubes = ({held: True, others[0]: False},)
         else:
             reach = self._reach(banned | set(true), random)
+            if self._possible:  # a robot cannot step from one region straight into another
+                reach = tuple(cube | {held: True} for cube in reach)
         return Stage(reach, avoid=({held: False},))
+
+    def _releasing(self, before: set[int], banned: set[int], random: Random) -> Stage:
+        """Lets go of one proposition of the last stage, anywhere or where others hold."""
+        place = self._cube(banned | before, random) if random.random() < 0.6 else {}
+        return Stage((place | {random.choice(sorted(before)): False},))
 
     def _reach(self, unwanted: set[int], random: Random) -> Cubes:
         """Choices that share no proposition, and use none of `unwanted` while others are left."""

@@ -21,7 +21,7 @@ def nothing(observation, info):
 @pytest.mark.parametrize(
     ("env_id", "settings", "shape"),
     [
-        ("Taxi-v4", {}, ()),
+        (max(name for name in gym.registry if name.startswith("Taxi-")), {}, ()),
         ("Blackjack-v1", {}, (32 + 11 + 2,)),
         (DOOR_KEY, {"observation_key": "image"}, (7, 7, 3)),
         (DOOR_KEY, {"observation_key": ["direction", "image"]}, (4 + 147,)),

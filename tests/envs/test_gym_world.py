@@ -70,7 +70,7 @@ def agent_in(world):
 @pytest.mark.parametrize(
     ("env_id", "settings", "shape"),
     [
-        ("Taxi-v4", {}, (500,)),
+        (max(name for name in gym.registry if name.startswith("Taxi-")), {}, (500,)),
         ("Blackjack-v1", {}, (45,)),
         ("MiniGrid-Empty-5x5-v0", {}, (4 + 147,)),
         ("MiniGrid-Empty-5x5-v0", {"observation_key": "image"}, (7, 7, 3)),
