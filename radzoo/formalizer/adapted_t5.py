@@ -72,7 +72,7 @@ class AdaptedT5(nn.Module):
         model, device = self._pretrained[1], tokens.device
         # Autocast keeps no copy of frozen weights, and would convert them all at every step.
         mixed = torch.is_autocast_enabled(device.type)
-        dtype = torch.get_autocast_dtype(device.type) if mixed else torch.float32
+        dtype = torch.get_autocast_dtype(device.type) if mixed else next(self.parameters()).dtype
         weight = next(model.encoder.block.parameters())
         if (weight.device, weight.dtype) != (device, dtype):
             with torch.inference_mode(False):

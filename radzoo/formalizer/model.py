@@ -106,7 +106,7 @@ class Formalizer(nn.Module):
         """The network's probabilities for each masked text."""
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             part = texts[start : start + _TEXTS_AT_ONCE]
-            batched = [scores.softmax(-1).cpu().numpy() for scores in self.logits(part)]
+            batched = [scores.float().softmax(-1).cpu().numpy() for scores in self.logits(part)]
             for text, verdict, roles, links, guards in zip(part, *batched, strict=True):
                 n = len(text.mentions)
                 yield Beliefs(verdict, roles[:n], links[:n, :n], guards[:n, :n])
@@ -116,7 +116,7 @@ class Formalizer(nn.Module):
         batch = self._tokenize(texts)
         vectors = self.language_model(batch.tokens, batch.present)
         with torch.autocast(vectors.device.type, enabled=False):
-            return self.head(vectors.float(), batch)
+            return self.head(vectors.to(next(self.head.parameters()).dtype), batch)
 
     def _tokenize(self, texts: Sequence[Masked]) -> TextBatch:
         encoded = self.language_model.tokenizer(
