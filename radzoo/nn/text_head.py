@@ -74,6 +74,7 @@ class TextHead(TaskEncoder):
         self.register_buffer("fitted", torch.tensor(False))
         self._stored: dict[Task, Vectors] = {}
         self._instructions: dict[Task, str] = {}
+        self._unchecked: list[TaskSet] = []
         self._stand_in: str | None = None
         self._backend: Embedder | None = None
 
@@ -92,13 +93,12 @@ class TextHead(TaskEncoder):
 
     def read_rows(self, tasks: TaskSet, training: bool) -> None:
         """Takes in the rows' text and vectors, and the statistics of a first training set."""
-        with_vectors = [row for row in tasks if row.embedding is not None]
+        use_text = self.live or all(row.embedding is None for row in tasks)
         if training and self.quoted is None:
             self.quoted = _mostly_quoted(tasks)
         if training and self.embedder is None:
-            self.embedder = _embedder_of(tasks, with_vectors)
-        self._check(with_vectors, tasks.name)
-        use_text = self.live or not with_vectors
+            self.embedder = _embedder_of([tasks, *self._unchecked])
+        self._check(tasks)
         for row in reversed(tasks.rows):  # of two rows for one task, the first counts
             if row.embedding is not None:
                 self._stored[row.task] = row.embedding
@@ -107,6 +107,12 @@ class TextHead(TaskEncoder):
                 self._stored.pop(row.task, None)
         if training and not self.fitted:
             self._fit(self._vectors(list(tasks.playable())))
+        # A set that comes before the training set can be judged in full only after it.
+        if training:
+            while self._unchecked:
+                self._check(self._unchecked.pop())
+        elif not self.fitted:
+            self._unchecked.append(tasks)
 
     def embed(self, tasks: list[Task]) -> Tensor:
         """The `[B, dim]` whitened vectors of some tasks."""
@@ -155,29 +161,30 @@ class TextHead(TaskEncoder):
             self._backend = make_embedder(name, self.server, self.dim)
         return self._backend.embed(list(map(_in_quotes, texts)) if self.quoted else texts)
 
-    def _check(self, rows: list[Row], set_name: str) -> None:
+    def _check(self, tasks: TaskSet) -> None:
         """Refuses another embedder's vectors: by name, or by statistics where the name is moot."""
         own = self.embedder or DEFAULT_EMBEDDER
         unverified = []
-        for row in rows:
+        for row in _with_vectors(tasks):
             source = row.extras.get("embedder")
             # Release 0.2.0 gave the paper's embedder the name of the full-precision model.
             misnamed = source != own and "generated" not in row.extras
             misnamed &= own in (DEFAULT_EMBEDDER, PAPER_EMBEDDER)
             misnamed &= source in (DEFAULT_EMBEDDER, PAPER_EMBEDDER)
-            in_doubt = source is None or own == UNKNOWN_EMBEDDER or misnamed
+            in_doubt = source is None or self.embedder in (None, UNKNOWN_EMBEDDER) or misnamed
             length = np.size(row.embedding)
             if length != self.dim or not (in_doubt or source in (own, self._stand_in)):
                 raise ValueError(
-                    f"{set_name} has vectors of {length} numbers from {source or UNKNOWN_EMBEDDER}"
-                    f", but this head reads {self.dim} numbers from {own}"
+                    f"{tasks.name} has vectors of {length} numbers from "
+                    f"{source or UNKNOWN_EMBEDDER}, but this head reads {self.dim} numbers from "
+                    f"{own}"
                 )
             if in_doubt and not row.task.trivial:
                 unverified.append(row.embedding)
         if unverified and self.fitted and self._are_foreign(np.array(unverified)):
             raise ValueError(
-                f"the vectors in {set_name} lie far from those that this head learned, which came "
-                f'from {own}. If they do come from it, say so in each row\'s "embedder" key'
+                f"the vectors in {tasks.name} lie far from those that this head learned, which "
+                f'came from {own}. If they do come from it, say so in each row\'s "embedder" key'
             )
 
     def _are_foreign(self, vectors: Vectors) -> bool:
@@ -202,8 +209,15 @@ class TextHead(TaskEncoder):
         self.fitted.fill_(True)
 
 
-def _embedder_of(tasks: TaskSet, with_vectors: list[Row]) -> str:
-    """The embedder behind a training set's vectors, or the one that will make them."""
+def _with_vectors(tasks: TaskSet) -> list[Row]:
+    return [row for row in tasks if row.embedding is not None]
+
+
+def _embedder_of(sets: list[TaskSet]) -> str:
+    """The embedder behind the first set's vectors. A set of bare tasks takes them from the rest."""
+    telling = (s for s in sets if any(row.embedding is not None or row.instruction for row in s))
+    tasks = next(telling, sets[0])
+    with_vectors = _with_vectors(tasks)
     if not with_vectors:
         return DEFAULT_EMBEDDER
     named = next((row.extras for row in with_vectors if row.extras.get("embedder")), None)

@@ -38,7 +38,7 @@ def test_a_task_with_no_vector_is_named():
 @pytest.mark.parametrize(("width", "extras"), [(3, {}), (2, {"embedder": "another"})])
 def test_vectors_from_another_embedder_are_refused(width, extras):
     with pytest.raises(ValueError, match="this head reads 2 numbers"):
-        TextHead(dim=2).study(TaskSet([Row(FIRST, None, np.ones(width, np.float32), extras)]))
+        TextHead(2, "mine").study(TaskSet([Row(FIRST, None, np.ones(width, np.float32), extras)]))
 
 
 def with_vectors(rows, vectors, **extras):
@@ -80,6 +80,25 @@ def test_the_released_head_takes_the_papers_sets_however_they_were_imported(pape
     full_precision = with_vectors(rows, vectors, embedder="Qwen/Qwen3-Embedding-4B", generated={})
     with pytest.raises(ValueError, match="this head reads 32 numbers from qwen3-embedding:4b"):
         head.study(full_precision)
+
+
+def test_a_set_that_comes_before_the_training_set_is_checked_after_it():
+    rows = skewed_rows(0)
+    vectors = np.array([row.embedding for row in rows])
+
+    def trained_after(earlier, training):
+        head = TextHead(dim=4)
+        head.study(earlier)
+        head.study(training, training=True)
+        return head
+
+    named = with_vectors(rows, vectors, embedder="X")
+    assert trained_after(named, named).embedder == "X"
+    assert trained_after(named, TaskSet.of(rows.tasks)).embedder == "X"
+    with pytest.raises(ValueError, match="from Y, but this head reads 4 numbers from X"):
+        trained_after(with_vectors(rows, vectors, embedder="Y"), named)
+    with pytest.raises(ValueError, match="lie far from"):
+        trained_after(with_vectors(rows, -vectors), named)
 
 
 def test_a_head_does_not_guess_the_embedder_of_unnamed_vectors(tiny_embedder):
