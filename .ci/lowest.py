@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 # The other extras are tools, of which radzoo imports nothing.
-EXTRAS = ("language", "mujoco", "sb3", "study")
+EXTRAS = ("language", "mujoco", "onnx", "sb3", "study")
 
 project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))[
     "project"

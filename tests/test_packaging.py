@@ -20,7 +20,7 @@ from radzoo import extras
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-FEATURES = ("language", "mujoco", "sb3", "study")
+FEATURES = ("language", "mujoco", "onnx", "sb3", "study")
 
 
 def build(target, source, folder):
@@ -141,9 +141,11 @@ def test_every_import_is_declared_and_every_dependency_imported():
                 modules.add(node.module.partition(".")[0])
     homes = metadata.packages_distributions()
     outside = modules - sys.stdlib_module_names
-    imported = names(home for module in outside for home in homes.get(module, [module]))
     declared = names(PROJECT["dependencies"]) | OPTIONAL
-    assert imported == declared - {"jsonargparse", "tensorboard"}  # which Lightning imports for us
+    # A module may be spread over several distributions, of which one is declared.
+    sources = [names(homes.get(module, [module])) for module in outside - {"radzoo"}]
+    assert [source for source in sources if not source & declared] == []
+    assert declared - set().union(*sources) == {"tensorboard"}  # which Lightning imports for us
 
 
 def ranges_of(*extras):
