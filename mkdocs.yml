@@ -47,6 +47,8 @@ nav:
   - Tasks and language:
       - tasks.md
       - formulas.md
+      - hoa.md
+      - reward-machines.md
       - english.md
       - formalizer.md
       - synthesis.md
@@ -54,10 +56,12 @@ nav:
   - Learning:
       - encoders.md
       - training.md
+      - ppo.md
       - environments.md
       - your-environment.md
       - cerlla.md
   - Results:
+      - benchmarks.md
       - study.md
       - speed.md
   - Reference:
