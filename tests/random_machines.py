@@ -3,9 +3,9 @@
 from itertools import product
 
 from radzoo.tasks import RewardMachine, Task
-from radzoo.tasks.construction import construct
-from radzoo.tasks.diagrams import Diagrams
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.automata.construction import construct
+from radzoo.tasks.automata.diagrams import Diagrams
+from radzoo.tasks.automata.machine import Kind
 
 NAMES = ("a", "b", "c")
 SETS = [

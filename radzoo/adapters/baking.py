@@ -11,8 +11,8 @@ from radzoo.adapters.progression import vectors_of
 from radzoo.nn.agent import Agent
 from radzoo.nn.caches import Encoder
 from radzoo.nn.task_encoder import TaskEncoder
+from radzoo.tasks.automata.packing import Machines
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.packing import Machines
 from radzoo.tasks.rewards import Rewards
 from radzoo.tasks.samplers import Sampler
 from radzoo.tasks.task_set import TaskSet

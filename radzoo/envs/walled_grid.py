@@ -11,8 +11,8 @@ from radzoo.envs.cells import CellCopies
 from radzoo.envs.pictures import WALL, CellMap
 from radzoo.envs.world import PositionGraph, World
 from radzoo.tasks.alphabet import make_alphabet
+from radzoo.tasks.automata.distances import distances_to
 from radzoo.tasks.batch import Indices
-from radzoo.tasks.distances import distances_to
 
 MAX_CELLS = 100 * 100
 _ATTEMPTS = 100

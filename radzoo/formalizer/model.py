@@ -14,9 +14,9 @@ from radzoo.formalizer.plan_head import PlanHead, PlanLogits, TextBatch
 from radzoo.formalizer.refusal import RefusalError
 from radzoo.tasks import Task, english
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, make_alphabet
-from radzoo.tasks.english.guarded.parser import speaks_of_for_ever
-from radzoo.tasks.english.lexicon import GroupingError
-from radzoo.tasks.steps import given_names
+from radzoo.tasks.formats.steps import given_names
+from radzoo.tasks.prose.guarded.parser import speaks_of_for_ever
+from radzoo.tasks.prose.lexicon import GroupingError
 
 _TEXTS_AT_ONCE = 16
 _EXACT_ONLY = "this formalizer reads {} only in the wordings of the exact reader"

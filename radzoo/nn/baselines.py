@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from radzoo.nn.task_encoder import TaskEncoder
+from radzoo.tasks.automata.moves import members
+from radzoo.tasks.automata.roles import Analysis
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.moves import members
-from radzoo.tasks.roles import Analysis
 from radzoo.tasks.specification import Specification
 from radzoo.tasks.task_set import TaskSet
 

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from radzoo.kernels import kernel
 from radzoo.nn.indexing import rows
-from radzoo.tasks.automata import Outcomes, Table
+from radzoo.tasks.automata.dense import Outcomes, Table
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.specification import NOT_A_TABLE
 

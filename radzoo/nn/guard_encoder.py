@@ -15,8 +15,8 @@ from radzoo.nn.guard_graph import (
 )
 from radzoo.nn.indexing import rows
 from radzoo.nn.task_encoder import TaskEncoder
+from radzoo.tasks.automata.roles import Roles
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.roles import Roles
 
 READINGS = (
     *((role, stage) for stage in (1, 2, 3) for role in Roles._fields),

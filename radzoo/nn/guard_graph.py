@@ -15,10 +15,10 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from radzoo.tasks.automata.machine import ComputedReward, Kind, Machine
+from radzoo.tasks.automata.moves import influences, members
+from radzoo.tasks.automata.roles import Analysis, Effect, Roles
 from radzoo.tasks.batch import Indices
-from radzoo.tasks.machine import ComputedReward, Kind, Machine
-from radzoo.tasks.moves import influences, members
-from radzoo.tasks.roles import Analysis, Effect, Roles
 
 Features = NDArray[np.float32]
 
@@ -52,7 +52,7 @@ class Links(NamedTuple):
 class GuardGraph(NamedTuple):
     """States, nodes, edges, moves and flips, each numbered in one sequence.
 
-    Moves and flips are those of `radzoo.tasks.moves`.
+    Moves and flips are those of `radzoo.tasks.automata.moves`.
 
     Attributes:
         n_names: The size of the vocabulary.

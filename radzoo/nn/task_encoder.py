@@ -38,7 +38,6 @@ class TaskEncoder(nn.Module):
         separates: Whether it is trained to give unequal tasks unequal vectors, so that `distance`
             refuses a pair on which it fails to.
         gain: The factor that the vectors have been scaled by, which `Bisimulation` divides out.
-        sets_studied: How often `study` has run, after which remembered vectors may be stale.
         operations: The dotted name of the class that evaluates, plays and pins it.
     """
 
@@ -50,7 +49,6 @@ class TaskEncoder(nn.Module):
     familiar_stages: int | None = None
     separates = False
     gain = 1.0
-    sets_studied = 0
     operations = "radzoo.rl.operations.EncoderOperations"
 
     def embed(self, tasks: list[Task]) -> Tensor:
@@ -85,7 +83,6 @@ class TaskEncoder(nn.Module):
         """Shows the encoder the rows that it is about to meet, for any text that it needs."""
         for part in self.modules():
             if isinstance(part, TaskEncoder):
-                part.sets_studied += 1
                 part.read_rows(tasks, training)
 
     def read_rows(self, tasks: TaskSet, training: bool) -> None:

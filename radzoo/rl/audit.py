@@ -11,7 +11,7 @@ from radzoo.envs.bisimulation_game import BisimulationGame
 from radzoo.nn.task_encoder import COLLISION, unit_distance
 from radzoo.tasks import RADSampler, ReachAvoidSampler, Task, bisimulation_distance
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
-from radzoo.tasks.dfa import Dfa
+from radzoo.tasks.automata.dfa import Dfa
 from radzoo.tasks.specification import Specification
 
 Encoder = Callable[[list[Any]], Any]

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from tensordict import TensorDictBase
 
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.batch import TaskBatch
-from radzoo.tasks.machine import Kind
 
 
 class EpisodeStatistics:

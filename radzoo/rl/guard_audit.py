@@ -25,7 +25,7 @@ from radzoo.tasks import (
     Task,
 )
 from radzoo.tasks.alphabet import make_alphabet
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.recipes import Chain, Cubes, Recipe, Stage
 from radzoo.tasks.sources import load_tasks
 from radzoo.tasks.specification import Specification

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radzoo.tasks.alphabet import Alphabet, require_same
-from radzoo.tasks.automata import Outcomes, State, Table, steps_to_acceptance
+from radzoo.tasks.automata.dense import Outcomes, State, Table, steps_to_acceptance
+from radzoo.tasks.automata.dfa import Automaton, Dfa
+from radzoo.tasks.automata.machine import ComputedReward, Kind, Machine
+from radzoo.tasks.automata.packing import Machines
 from radzoo.tasks.compound import Compound, as_goals
-from radzoo.tasks.dfa import Automaton, Dfa
-from radzoo.tasks.machine import ComputedReward, Kind, Machine
-from radzoo.tasks.packing import Machines
 from radzoo.tasks.reward_machine import RewardMachine
 from radzoo.tasks.specification import NOT_A_TABLE, Specification
 from radzoo.tasks.task import Task

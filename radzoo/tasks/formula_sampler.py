@@ -6,8 +6,8 @@ from random import Random
 import numpy as np
 
 from radzoo.tasks.batch import TaskBatch
+from radzoo.tasks.formats.guards import quoted
 from radzoo.tasks.guard_samplers import step_names
-from radzoo.tasks.guards import quoted
 from radzoo.tasks.samplers import Sampler
 from radzoo.tasks.task import Task
 

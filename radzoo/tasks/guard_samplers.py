@@ -8,9 +8,9 @@ from random import Random
 import numpy as np
 
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, holding, make_alphabet
+from radzoo.tasks.automata.diagrams import Cube
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.batch import TaskBatch
-from radzoo.tasks.diagrams import Cube
-from radzoo.tasks.machine import Kind
 from radzoo.tasks.recipes import Chain, Cubes, Recipe, Stage
 from radzoo.tasks.samplers import Sampler
 from radzoo.tasks.specification import Specification

@@ -11,12 +11,12 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from radzoo.tasks.alphabet import make_alphabet
-from radzoo.tasks.automata import Outcomes, Table, minimise, restart
+from radzoo.tasks.automata.dense import Outcomes, Table, minimise, restart
+from radzoo.tasks.automata.dfa import Dfa
+from radzoo.tasks.automata.tables import check_size
 from radzoo.tasks.batch import TaskBatch
 from radzoo.tasks.compound import AllOf
-from radzoo.tasks.dfa import Dfa
 from radzoo.tasks.samplers import Sampler, Seed
-from radzoo.tasks.tables import check_size
 from radzoo.tasks.task import Task
 
 LETTERS = tuple("abcdefghijkl")

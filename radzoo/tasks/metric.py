@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from radzoo.kernels import kernel
-from radzoo.tasks.automata import Outcomes, Table, pair_up
+from radzoo.tasks.automata.dense import Outcomes, Table, pair_up
+from radzoo.tasks.automata.machine import Kind, Leaf, Machine
+from radzoo.tasks.automata.packing import Machines
+from radzoo.tasks.automata.products import SideBySide
 from radzoo.tasks.batch import Indices, TaskBatch, TaskLike
-from radzoo.tasks.machine import Kind, Leaf, Machine
-from radzoo.tasks.packing import Machines
-from radzoo.tasks.products import SideBySide
 from radzoo.tasks.rewards import Rewards
 
 

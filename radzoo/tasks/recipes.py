@@ -7,10 +7,10 @@ from math import inf
 from typing import Any, NamedTuple
 
 from radzoo.tasks.alphabet import Alphabet
-from radzoo.tasks.construction import construct
-from radzoo.tasks.diagrams import NO, YES, Cube, Diagrams
-from radzoo.tasks.machine import Kind
-from radzoo.tasks.parity import BREAK, VISIT, WAITING
+from radzoo.tasks.automata.construction import construct
+from radzoo.tasks.automata.diagrams import NO, YES, Cube, Diagrams
+from radzoo.tasks.automata.machine import Kind
+from radzoo.tasks.automata.parity import BREAK, VISIT, WAITING
 from radzoo.tasks.reward_machine import RewardMachine
 from radzoo.tasks.task import Task
 

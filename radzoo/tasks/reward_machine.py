@@ -8,12 +8,12 @@ from unicodedata import normalize
 
 from radzoo.storage import PathLike
 from radzoo.tasks.alphabet import AlphabetLike, Label, show
-from radzoo.tasks.dfa import Automaton
-from radzoo.tasks.machine import ComputedReward
+from radzoo.tasks.automata.dfa import Automaton
+from radzoo.tasks.automata.machine import ComputedReward
 from radzoo.tasks.specification import Specification
 
 if TYPE_CHECKING:
-    from radzoo.tasks.edge_lists import SuppliedRewards
+    from radzoo.tasks.formats.edge_lists import SuppliedRewards
 
 
 class RewardMachine(Specification):
@@ -49,7 +49,7 @@ class RewardMachine(Specification):
             rewards: For each reward that the file only names, such as `RewardControl`, a number or
                 a `function(observation, info)` of what the environment's step returned.
         """
-        from radzoo.tasks.files import read_reward_machine
+        from radzoo.tasks.formats.files import read_reward_machine
 
         automaton = read_reward_machine(path, alphabet, propositions, rewards)
         return cls(automaton, any_world=alphabet is None and propositions is None)

@@ -6,9 +6,9 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from radzoo.tasks.machine import Kind
-from radzoo.tasks.packing import Machines
-from radzoo.tasks.parity import WAITING
+from radzoo.tasks.automata.machine import Kind
+from radzoo.tasks.automata.packing import Machines
+from radzoo.tasks.automata.parity import WAITING
 
 
 @dataclass(frozen=True)

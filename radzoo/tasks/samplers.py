@@ -7,9 +7,9 @@ import numpy as np
 
 from radzoo.kernels import kernel
 from radzoo.tasks.alphabet import Alphabet, make_alphabet
-from radzoo.tasks.automata import Outcomes, Table, minimise
+from radzoo.tasks.automata.dense import Outcomes, Table, minimise
+from radzoo.tasks.automata.tables import check_size
 from radzoo.tasks.batch import Indices, TaskBatch
-from radzoo.tasks.tables import check_size
 from radzoo.tasks.task import Task
 
 Seed = int | np.random.Generator | None

@@ -8,8 +8,9 @@ from pathlib import Path
 from radzoo.bundled import OFFICE
 from radzoo.storage import PathLike, read_text
 from radzoo.tasks.alphabet import AlphabetLike, numbers_then_words, require_same
-from radzoo.tasks.edge_lists import SuppliedRewards
-from radzoo.tasks.files import TEXT_SUFFIXES, reported_at
+from radzoo.tasks.formats.edge_lists import SuppliedRewards
+from radzoo.tasks.formats.files import TEXT_SUFFIXES, reported_at
+from radzoo.tasks.formats.json_rows import parse_json
 from radzoo.tasks.formula_sampler import FormulaSampler
 from radzoo.tasks.guard_samplers import (
     GuardSampler,
@@ -18,7 +19,6 @@ from radzoo.tasks.guard_samplers import (
     RewardMachineSampler,
     SafetySampler,
 )
-from radzoo.tasks.json_rows import parse_json
 from radzoo.tasks.letter_samplers import (
     AvoidanceSampler,
     ParitySampler,

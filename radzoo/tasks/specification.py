@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import Any, Self
 
 from radzoo.storage import PathLike
-from radzoo.tasks import restriction
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, Label, holding, make_alphabet
-from radzoo.tasks.automata import Outcomes, Table
-from radzoo.tasks.dfa import Automaton, Dfa
-from radzoo.tasks.machine import Kind, Machine
-from radzoo.tasks.tables import checked_states
+from radzoo.tasks.automata import restriction
+from radzoo.tasks.automata.dense import Outcomes, Table
+from radzoo.tasks.automata.dfa import Automaton, Dfa
+from radzoo.tasks.automata.machine import Kind, Machine
+from radzoo.tasks.automata.tables import checked_states
 
 NOT_A_TABLE = (
     "this needs a finite task over an alphabet, which is a table; tasks over propositions, "
@@ -137,19 +137,19 @@ class Specification:
 
     def write(self, path: PathLike) -> None:
         """Writes a file that `read` takes back. Its ending chooses the format."""
-        from radzoo.tasks.files import write_automaton
+        from radzoo.tasks.formats.files import write_automaton
 
         write_automaton(self._automaton, path)
 
     def to_dot(self) -> str:
         """The automaton in Graphviz's DOT language."""
-        from radzoo.tasks.drawing import to_dot
+        from radzoo.tasks.formats.drawing import to_dot
 
         return to_dot(self._automaton)
 
     def describe(self, seed: int | None = None) -> str:
         """An exact English instruction: the plainest wording, or the one that `seed` picks."""
-        from radzoo.tasks.english.instructions import describe_automaton
+        from radzoo.tasks.prose.instructions import describe_automaton
 
         return describe_automaton(self._automaton, seed)
 
@@ -162,7 +162,7 @@ class Specification:
         return hash(self._automaton)
 
     def _repr_svg_(self) -> str | None:
-        from radzoo.tasks.drawing import to_svg
+        from radzoo.tasks.formats.drawing import to_svg
 
         return to_svg(self._automaton)
 

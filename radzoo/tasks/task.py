@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from radzoo.storage import PathLike
-from radzoo.tasks import comparison, products
 from radzoo.tasks.alphabet import AlphabetLike, Label, make_alphabet, show
-from radzoo.tasks.comparison import Word
-from radzoo.tasks.dfa import Dfa
+from radzoo.tasks.automata import comparison, products
+from radzoo.tasks.automata.comparison import Word
+from radzoo.tasks.automata.dfa import Dfa
 from radzoo.tasks.specification import Specification
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class Task(Specification):
     @classmethod
     def from_dfa(cls, dfa: DFA, alphabet: AlphabetLike | None = None) -> Task:
         """Converts a `dfa.DFA`. Its inputs are sorted, unless `alphabet` gives their order."""
-        from radzoo.tasks.interchange import from_dfa
+        from radzoo.tasks.formats.interchange import from_dfa
 
         return cls(from_dfa(dfa, alphabet))
 
@@ -92,7 +92,7 @@ class Task(Specification):
         endless: bool | None = None,
     ) -> Task:
         """Reads one task from a `.json` or `.hoa` file. The options are those of `from_formula`."""
-        from radzoo.tasks.files import read_automaton
+        from radzoo.tasks.formats.files import read_automaton
 
         return cls(read_automaton(path, alphabet, propositions, endless))
 
@@ -103,7 +103,7 @@ class Task(Specification):
             inputs: The DFA's input for each symbol. By default these are the names, or integers
                 if every name is a numeral.
         """
-        from radzoo.tasks.interchange import to_dfa
+        from radzoo.tasks.formats.interchange import to_dfa
 
         return to_dfa(self._dfa, inputs)
 

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from radzoo.storage import PathLike, atomically, read_lines
 from radzoo.tasks.alphabet import AlphabetLike, numbers_then_words, require_same
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.batch import TaskBatch
-from radzoo.tasks.edge_lists import SuppliedRewards
-from radzoo.tasks.files import TEXT_SUFFIXES, content_lines, holds_a_machine, reported_at
-from radzoo.tasks.json_rows import (
+from radzoo.tasks.formats.edge_lists import SuppliedRewards
+from radzoo.tasks.formats.files import TEXT_SUFFIXES, content_lines, holds_a_machine, reported_at
+from radzoo.tasks.formats.json_rows import (
     COMMENT_LINE,
     has_own_alphabet,
     parse_json,
@@ -26,7 +27,6 @@ from radzoo.tasks.json_rows import (
     task_keys,
     task_to_json,
 )
-from radzoo.tasks.machine import Kind
 from radzoo.tasks.reward_machine import RewardMachine
 from radzoo.tasks.task import Task
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from radzoo.kernels import kernel
 from radzoo.tasks.alphabet import Alphabet, Label, holding, require_same, too_many_names
+from radzoo.tasks.automata.machine import ComputedReward
+from radzoo.tasks.automata.packing import Machines
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.compound import Compound, Goal, as_goal
-from radzoo.tasks.machine import ComputedReward
-from radzoo.tasks.packing import Machines
 from radzoo.tasks.rewards import Rewards, edge_marks
 
 Labels = NDArray[np.int64] | NDArray[np.bool_]

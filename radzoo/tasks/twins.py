@@ -5,9 +5,9 @@ from operator import eq
 
 import numpy as np
 
-from radzoo.tasks.construction import construct
-from radzoo.tasks.diagrams import LEAF, NO, YES, Diagrams
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.automata.construction import construct
+from radzoo.tasks.automata.diagrams import LEAF, NO, YES, Diagrams
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.specification import Specification
 
 _ATTEMPTS = 8

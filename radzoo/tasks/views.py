@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from radzoo.tasks import parity
-from radzoo.tasks.dfa import Dfa
-from radzoo.tasks.machine import ComputedReward, Kind, Machine
+from radzoo.tasks.automata import parity
+from radzoo.tasks.automata.dfa import Dfa
+from radzoo.tasks.automata.machine import ComputedReward, Kind, Machine
 from radzoo.tasks.specification import Specification
 from radzoo.tasks.task import Task
 

@@ -10,7 +10,7 @@ import radzoo
 from radzoo import RewardMachine, Task, TaskSet
 from radzoo.nn import OneStepHead
 from radzoo.tasks import AllOf, RADSampler
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.rewards import Rewards
 from radzoo.tasks.tracker import Tracker
 

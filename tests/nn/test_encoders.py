@@ -14,7 +14,7 @@ from radzoo.nn import ConcatHead, GuardEncoder, LookaheadHead, RadEncoder, Symbo
 from radzoo.nn.graphs import build_graph
 from radzoo.rl.audit import audit
 from radzoo.tasks import AllOf, AnyOf, RADSampler, ReachAvoidSampler, Row, TaskBatch
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.recipes import Recipe, Stage
 from radzoo.zoo.architectures import build, to_spec
 

@@ -13,7 +13,7 @@ from radzoo.nn.guard_graph import guard_graph
 from radzoo.rl.audit import audit
 from radzoo.rl.guard_audit import audit_guards
 from radzoo.tasks import AllOf, TaskBatch
-from radzoo.tasks.machine import ComputedReward, Kind
+from radzoo.tasks.automata.machine import ComputedReward, Kind
 from radzoo.tasks.recipes import Recipe, Stage
 from radzoo.tasks.sources import load_tasks
 from radzoo.tasks.suites import suite_names

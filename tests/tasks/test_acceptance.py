@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from radzoo.tasks.acceptance import ToParity, parity_condition
-from radzoo.tasks.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.acceptance import ToParity, parity_condition
+from radzoo.tasks.automata.diagrams import NO, YES, Diagrams
 
 
 def accepted(parity, cycle):

@@ -10,9 +10,9 @@ from random_machines import NAMES, SETS, built, random_table
 
 from radzoo import Task
 from radzoo.tasks import RADSampler
-from radzoo.tasks.drawing import to_svg
-from radzoo.tasks.guards import fold, parse_guard
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.automata.machine import Kind
+from radzoo.tasks.formats.drawing import to_svg
+from radzoo.tasks.formats.guards import fold, parse_guard
 
 SVG = "{http://www.w3.org/2000/svg}"
 

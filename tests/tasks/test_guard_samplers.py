@@ -13,8 +13,8 @@ from radzoo.tasks import (
     RewardMachineSampler,
     SafetySampler,
 )
-from radzoo.tasks.guards import write_guard
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.automata.machine import Kind
+from radzoo.tasks.formats.guards import write_guard
 from radzoo.tasks.recipes import Recipe, Stage
 from radzoo.tasks.twins import twin
 

@@ -7,9 +7,9 @@ from random_machines import built, random_table
 
 from radzoo import RewardMachine, Task
 from radzoo.tasks import RADSampler
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.english import NotUnderstoodError, read
-from radzoo.tasks.english.phrases import ALSO_KNOWN, GUARDED_PHRASES
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.prose.phrases import ALSO_KNOWN, GUARDED_PHRASES
 from radzoo.tasks.suites import suite, suite_names
 
 NAMES = ["key", "door", "lava", "road"]

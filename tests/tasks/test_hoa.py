@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from radzoo import Task
-from radzoo.tasks.hoa import parse_hoa, to_hoa
+from radzoo.tasks.formats.hoa import parse_hoa, to_hoa
 
 
 def automata(stem):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from radzoo import Task
-from radzoo.tasks.automata import steps_to_acceptance
+from radzoo.tasks.automata.dense import steps_to_acceptance
 from radzoo.tasks.letter_samplers import (
     LETTERS,
     AvoidanceSampler,

@@ -5,8 +5,8 @@ import pytest
 from random_machines import NAMES, SETS, SINGLES, accepts_lasso, built, random_table, run
 
 from radzoo.tasks import Task, TaskBatch, bisimulation_distance
-from radzoo.tasks.diagrams import NO, YES, Diagrams
-from radzoo.tasks.machine import Kind
+from radzoo.tasks.automata.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.machine import Kind
 
 SEEDS = range(60)
 

@@ -5,7 +5,7 @@ import pytest
 from radzoo import Task
 from radzoo.tasks import RADSampler
 from radzoo.tasks.english import MAX_CHARACTERS, NotUnderstoodError, describe, read
-from radzoo.tasks.english.phrases import PHRASES
+from radzoo.tasks.prose.phrases import PHRASES
 
 LETTERS = list("abcd")
 

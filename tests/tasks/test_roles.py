@@ -6,10 +6,10 @@ import pytest
 from random_machines import NAMES, built, random_table
 
 from radzoo import Task
-from radzoo.tasks.machine import Kind
-from radzoo.tasks.moves import influences, members, moves_of
+from radzoo.tasks.automata.machine import Kind
+from radzoo.tasks.automata.moves import influences, members, moves_of
+from radzoo.tasks.automata.roles import Analysis
 from radzoo.tasks.recipes import Recipe, Stage
-from radzoo.tasks.roles import Analysis
 
 LABELS = range(2 ** len(NAMES))
 
@@ -96,7 +96,7 @@ def test_patience_counts_the_steps_that_can_be_wasted():
 
 
 def test_guards_past_the_limit_are_refused(monkeypatch):
-    monkeypatch.setattr("radzoo.tasks.moves.MAX_COMPARISONS", 1000)
+    monkeypatch.setattr("radzoo.tasks.automata.moves.MAX_COMPARISONS", 1000)
     cubes = tuple(dict.fromkeys(names, True) for names in combinations(range(8), 4))
     task = Recipe(chains=((Stage(cubes),),)).build(tuple("abcdefgh"), exclusive=False)
     with pytest.raises(ValueError, match="too intricate"):

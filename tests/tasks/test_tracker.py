@@ -5,7 +5,7 @@ import pytest
 from random_machines import NAMES, SETS, SINGLES, built, random_table
 
 from radzoo.tasks import AllOf, AnyOf, RADSampler, RewardMachine, Rewards, Task, TaskBatch
-from radzoo.tasks.machine import ComputedReward, Kind
+from radzoo.tasks.automata.machine import ComputedReward, Kind
 from radzoo.tasks.tracker import Tracker
 
 

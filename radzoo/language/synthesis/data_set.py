@@ -19,7 +19,7 @@ from radzoo.language.synthesis.oracles import Reader
 from radzoo.storage import PathLike
 from radzoo.tasks import Row, Task
 from radzoo.tasks.alphabet import require_same
-from radzoo.tasks.json_rows import task_to_json
+from radzoo.tasks.formats.json_rows import task_to_json
 
 
 @dataclass

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from radzoo.language.synthesis.loop import Attempt, Outcome
 from radzoo.storage import atomically
 from radzoo.tasks import Row, Task, TaskSet
-from radzoo.tasks.json_rows import parse_json
+from radzoo.tasks.formats.json_rows import parse_json
 
 FORMAT = 1
 _START_AGAIN = "Choose another output, or pass --overwrite to start again."

@@ -5,8 +5,8 @@ from typing import Any
 
 from radzoo.tasks import Task
 from radzoo.tasks.alphabet import Alphabet, column, is_integer
-from radzoo.tasks.json_rows import parse_json
-from radzoo.tasks.tables import check_size
+from radzoo.tasks.automata.tables import check_size
+from radzoo.tasks.formats.json_rows import parse_json
 
 DONE, FAILED = "done", "failed"
 

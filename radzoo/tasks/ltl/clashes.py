@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from radzoo.tasks.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.diagrams import NO, YES, Diagrams
 from radzoo.tasks.ltl.formula import Formula
 
 

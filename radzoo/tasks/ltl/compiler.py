@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from radzoo.tasks.alphabet import Alphabet, AlphabetLike, make_alphabet, numbers_then_words
-from radzoo.tasks.dfa import Automaton
-from radzoo.tasks.diagrams import MAX_WORK, Diagrams
+from radzoo.tasks.automata.dfa import Automaton
+from radzoo.tasks.automata.diagrams import MAX_WORK, Diagrams
 from radzoo.tasks.ltl.clashes import has_clash
 from radzoo.tasks.ltl.endless import endless_reading
 from radzoo.tasks.ltl.finite import FiniteReading

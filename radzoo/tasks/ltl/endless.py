@@ -11,15 +11,15 @@ not for each set of goals.
 from functools import cache, partial
 from typing import NamedTuple
 
-from radzoo.tasks.acceptance import Memory, Rule, ToParity
 from radzoo.tasks.alphabet import Alphabet
-from radzoo.tasks.construction import construct
-from radzoo.tasks.dfa import Automaton
-from radzoo.tasks.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.acceptance import Memory, Rule, ToParity
+from radzoo.tasks.automata.construction import construct
+from radzoo.tasks.automata.dfa import Automaton
+from radzoo.tasks.automata.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.machine import Kind
 from radzoo.tasks.ltl.formula import Formula
 from radzoo.tasks.ltl.normal_form import NormalForm, Shape
 from radzoo.tasks.ltl.progression import Progression
-from radzoo.tasks.machine import Kind
 
 # Making a leaf takes about as long as this many steps on a diagram.
 _LEAF_WORK = 10

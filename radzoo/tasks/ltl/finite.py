@@ -5,13 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from radzoo.tasks.alphabet import Alphabet
-from radzoo.tasks.construction import construct
-from radzoo.tasks.dfa import Automaton, Dfa
-from radzoo.tasks.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.construction import construct
+from radzoo.tasks.automata.dfa import Automaton, Dfa
+from radzoo.tasks.automata.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.machine import Kind
+from radzoo.tasks.automata.tables import check_size
 from radzoo.tasks.ltl.formula import FALSE, Formula
 from radzoo.tasks.ltl.progression import WEAK, Progression
-from radzoo.tasks.machine import Kind
-from radzoo.tasks.tables import check_size
 
 
 class FiniteReading:

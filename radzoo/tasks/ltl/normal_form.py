@@ -11,7 +11,7 @@ from enum import Enum, auto
 from functools import cache, reduce
 from typing import NamedTuple
 
-from radzoo.tasks.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.diagrams import NO, YES, Diagrams
 from radzoo.tasks.ltl.formula import FALSE, NEXT, TRUE, Formula
 
 _CONSTANTS = {TRUE: YES, FALSE: NO}

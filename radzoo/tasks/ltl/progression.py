@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from radzoo.tasks.alphabet import Alphabet
-from radzoo.tasks.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.diagrams import NO, YES, Diagrams
 from radzoo.tasks.ltl.formula import NEXT, TEMPORAL, Formula, Node
 
 WEAK = ("weak_next", "release")

@@ -1,0 +1,1 @@
+"""The automata under tasks and reward machines, and the algorithms on them."""

@@ -1,0 +1,1 @@
+"""Automata as files and pictures: JSON, HOA, reward machines' text, `dfa.DFA` and DOT."""

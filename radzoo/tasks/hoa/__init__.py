@@ -1,6 +1,0 @@
-"""The Hanoi Omega-Automata format (Babiak et al., CAV 2015), as Spot and Owl write it."""
-
-from radzoo.tasks.hoa.reading import parse_hoa
-from radzoo.tasks.hoa.writing import to_hoa
-
-__all__ = ["parse_hoa", "to_hoa"]

@@ -1,0 +1,1 @@
+"""Automata as exact English, and back. `radzoo.tasks.english` is its public face."""
