@@ -20,7 +20,7 @@ from radzoo import extras
 
 ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-FEATURES = ("language", "mujoco", "onnx", "sb3", "study")
+FEATURES = ("compare", "hub", "language", "mujoco", "onnx", "sb3", "study")
 
 
 def build(target, source, folder):

@@ -8,6 +8,7 @@ from typing import Any
 from radzoo.cli.options import add_text_options, add_trust, connect_text_heads
 from radzoo.cli.reports import describe_evaluation
 from radzoo.zoo.cards import Card, find_model, record_evaluations, settings_of
+from radzoo.zoo.hub import on_hub
 
 _SETTINGS = ("tasks", "episodes", "seed", "map", "world", "symbols", "vectors")
 
@@ -38,6 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Evaluates, and prints the results."""
+    if args.record and on_hub(args.model):
+        raise ValueError("--record changes a model's card: give it a folder of your own")
     card = Card.read(args.model)
     from radzoo.zoo.loading import load
     from radzoo.zoo.operations import operations_of
@@ -63,10 +66,12 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _plain_settings(on_card: list[dict[str, Any]], tasks: str) -> dict[str, Any]:
-    """The episodes and the seed that the card has for these tasks, if it has them."""
-    for settings in on_card:
-        if settings.get("tasks") == tasks and settings.keys() <= {"tasks", "episodes", "seed"}:
-            return settings
+    """The card's settings for these tasks: in the agent's own world, or else in another."""
+    plain = {"tasks", "episodes", "seed"}
+    for allowed in (plain, plain | {"world"}):
+        for settings in on_card:
+            if settings.get("tasks") == tasks and settings.keys() <= allowed:
+                return settings
     return {}
 
 

@@ -47,26 +47,38 @@ ARCHITECTURES = {
 Trusted = Sequence[Callable[..., Any] | str]
 
 
-def to_spec(part: Any) -> Any:
+def to_spec(part: Any, own: list[Any] | None = None) -> Any:
     """A model, or any argument of one, as JSON data.
 
     An object is its class and its constructor's arguments, which it must keep in attributes of the
-    same names. It may list some in `unsaved` to leave them out.
+    same names. It may list some in `unsaved` to leave them out. Each class or function that is not
+    radzoo's is added to `own`.
     """
+    own = [] if own is None else own
     if isinstance(part, str | int | float | None):
         return part
     if isinstance(part, list | tuple | nn.ModuleList):
-        return [to_spec(item) for item in part]
+        return [to_spec(item, own) for item in part]
     if isinstance(part, set | frozenset):
         return sorted(part)
     if isinstance(part, dict):
-        return {key: to_spec(value) for key, value in part.items()}
+        return {key: to_spec(value, own) for key, value in part.items()}
     if inspect.isfunction(part):
+        own.append(part)
         return {"function": _path(part)}
     cls = type(part)
     known = ARCHITECTURES.get(cls.__name__) == cls.__module__
+    if not known:
+        own.append(cls)
     name = cls.__name__ if known else _path(cls)
-    return {"architecture": name, "arguments": to_spec(_saved_arguments(part))}
+    return {"architecture": name, "arguments": to_spec(_saved_arguments(part), own)}
+
+
+def own_code(model: Any) -> dict[str, Any]:
+    """The classes and functions in a model that loading it has to trust, by dotted name."""
+    own: list[Any] = []
+    to_spec(model, own)
+    return {_path(each): each for each in own}
 
 
 def with_arguments(part: Any, changes: dict[str, Any]) -> Any:

@@ -12,6 +12,7 @@ from filelock import BaseFileLock, FileLock
 
 from radzoo.bundled import CHECKPOINTS
 from radzoo.storage import PathLike, atomically, read_text
+from radzoo.zoo.hub import download, on_hub
 
 FORMAT = 1
 CARD_FILE = "card.json"
@@ -54,7 +55,7 @@ class Card:
 
     @classmethod
     def read(cls, name_or_folder: PathLike) -> Card:
-        """The card of a released model or an exported folder."""
+        """The card of a released model, an exported folder or a model on the Hub."""
         path = find_model(name_or_folder) / CARD_FILE
         try:
             fields = json.loads(read_text(path))
@@ -108,6 +109,8 @@ def list_models() -> list[str]:
 
 def find_model(name_or_folder: PathLike) -> Path:
     """The folder of a model. A released model's name wins over a folder; write ./name for that."""
+    if on_hub(name_or_folder):
+        return download(str(name_or_folder), (CARD_FILE, WEIGHTS_FILE))
     if isinstance(name_or_folder, str) and name_or_folder in list_models():
         return CHECKPOINTS / name_or_folder
     folder = Path(name_or_folder).expanduser()

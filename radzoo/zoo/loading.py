@@ -17,13 +17,14 @@ def load(name_or_folder: PathLike, device: Any = "cpu", trust: Trusted = ()) -> 
     """Loads a model, frozen and in eval mode. Call `requires_grad_()` on it to train it.
 
     Args:
-        name_or_folder: A name from `list_models`, or a folder written by `radzoo export`.
+        name_or_folder: A name from `list_models`; a folder written by `radzoo export`; or such a
+            folder on the Hugging Face Hub, as `hf://owner/name` with an optional `@revision`.
         device: Where to put it.
         trust: Your own classes that the model may contain, or their dotted names. Without them,
             nothing but radzoo's own architectures is built.
     """
-    card = Card.read(name_or_folder)
-    return restore(card.model, read_weights(name_or_folder), name_or_folder, trust).to(device)
+    folder = find_model(name_or_folder)
+    return restore(Card.read(folder).model, read_weights(folder), name_or_folder, trust).to(device)
 
 
 def encoder(
@@ -32,26 +33,29 @@ def encoder(
     """A task encoder from the zoo, as a head for a config.
 
     Args:
-        name: A released encoder, or an exported folder.
+        name: A released encoder, an exported folder, or its address on the Hub.
         frozen: Whether training leaves it as it is.
         pretrained: Whether to load its weights, or only its architecture.
     """
-    model = load(name) if pretrained else build(Card.read(name).model)
+    folder = find_model(name)
+    card = Card.read(folder)
+    model = load(folder) if pretrained else build(card.model)
     if not isinstance(model, TaskEncoder):
         raise ValueError(f"{name} is not a task encoder: it is {type(model).__name__}")
     # `init_from` reads this, and refuses to put another encoder in its place.
-    origin: Any = Card.read(name).sha256 if pretrained else "untrained"
+    origin: Any = card.sha256 if pretrained else "untrained"
     model.origin = origin
     return model.requires_grad_(not frozen).train()
 
 
 def read_weights(name_or_folder: PathLike) -> dict[str, Tensor]:
     """A model's weights, once their hash has matched its card."""
-    path = find_model(name_or_folder) / WEIGHTS_FILE
+    folder = find_model(name_or_folder)
+    path = folder / WEIGHTS_FILE
     if not path.is_file():
         raise ValueError(f"{path} is missing")
     data = path.read_bytes()
-    if hashlib.sha256(data).hexdigest() != Card.read(name_or_folder).sha256:
+    if hashlib.sha256(data).hexdigest() != Card.read(folder).sha256:
         raise ValueError(f"{path} is corrupt: its SHA-256 hash is not the one on its card")
     try:
         return safetensors.torch.load(data)

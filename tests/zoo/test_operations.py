@@ -98,6 +98,10 @@ def test_an_export_fills_an_empty_folder_and_leaves_it_in_place(radzoo_cli, tmp_
     (folder := tmp_path / "empty").mkdir()
     os.chdir(folder)
     radzoo_cli("export", "../run", "--to=.")
-    assert sorted(path.name for path in Path().iterdir()) == ["card.json", "weights.safetensors"]
+    assert sorted(path.name for path in Path().iterdir()) == [
+        "README.md",
+        "card.json",
+        "weights.safetensors",
+    ]
     assert not radzoo.load(".").training
     assert "exists already" in radzoo_cli("export", "../run", "--to=.", fails=True)
