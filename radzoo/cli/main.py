@@ -19,6 +19,7 @@ COMMANDS = {
     "validate": ("fit", "score a run on its validation tasks"),
     "test": ("fit", "score a run on its test tasks"),
     "export": ("export", "turn a run into a model folder"),
+    "compare": ("compare", "train a config with several task heads, and write a report"),
     "study": ("study", "run the paper's study with its controls, and write a report"),
     "synthesize": ("synthesize", "make verified pairs of tasks and instructions"),
     "cerlla": ("cerlla", "learn to parse BabyAI missions from rollouts alone"),

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from radzoo.cli.run_options import add_run_options, chosen_runs
 from radzoo.extras import require
 from radzoo.study.rad.plan import plan
 
@@ -26,25 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MODEL",
         help="for the controls on truncation (default: %(default)s)",
     )
-    add("--workers", type=int, metavar="N", help="runs at a time (default: one for each core)")
-    add("--index", type=int, nargs="+", metavar="I", help="do only these runs, and write no report")
-    add("--list", action="store_true", help="print each run's index and name, and stop")
+    add_run_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     """Does the runs that are still to do, then writes the report."""
     if min(args.seeds, args.total_steps, args.episodes) < 1:
         raise ValueError("the numbers of seeds, steps and episodes must be at least 1")
-    runs = plan(args.seeds)
+    runs = chosen_runs(plan(args.seeds), args)
     if args.list:
-        print(*(f"{index} {run.name}" for index, run in enumerate(runs)), sep="\n")
         return
     if args.data and args.embedder:
         raise ValueError("--embedder is for our own sets: the paper's bring their vectors")
-    if args.index:
-        if not all(0 <= index < len(runs) for index in args.index):
-            raise ValueError(f"--index must be between 0 and {len(runs) - 1}")
-        runs = [runs[index] for index in args.index]
     for package in ("matplotlib", "sklearn"):
         require(package, "study")
 

@@ -54,10 +54,7 @@ class Run(ABC):
         locations: dict[str, Any] | None = None,
     ) -> None:
         self.name = name
-        self.arguments = ["--config", config]
-        for key, value in (settings | (locations or {}) | _QUIET).items():
-            text = value if isinstance(value, str | Path) else json.dumps(value)
-            self.arguments.append(f"--{key}={text}")
+        self.arguments = as_arguments(config, _QUIET | settings | (locations or {}))
         identity = digest(__version__, read_config(find_config(config)), settings, list(inputs))
         self.folder = out / "runs" / f"{name}_{identity[:12]}"
 
@@ -99,6 +96,15 @@ class Run(ABC):
             )
             with atomically(self.folder / _RESULT) as scratch:
                 scratch.write_text(json.dumps(result), "utf-8")
+
+
+def as_arguments(config: str, settings: dict[str, Any]) -> list[str]:
+    """The command line of a config with overrides, which are text or plain data."""
+    arguments = ["--config", config]
+    for key, value in settings.items():
+        text = value if isinstance(value, str | Path) else json.dumps(value)
+        arguments.append(f"--{key}={text}")
+    return arguments
 
 
 class _LearningCurve(Callback):

@@ -1,0 +1,1 @@
+"""`radzoo compare`: one config, trained with several task heads over several seeds."""
