@@ -10,8 +10,11 @@ from radzoo.importing import on_first_use
 if TYPE_CHECKING:
     from radzoo.adapters.baking import bake
     from radzoo.adapters.gymnasium import TaskWrapper
+    from radzoo.rl.evaluation import evaluate
+    from radzoo.study.tuning import fine_tune
     from radzoo.tasks import RewardMachine, Task, TaskSet
     from radzoo.zoo.cards import list_models
+    from radzoo.zoo.export import save
     from radzoo.zoo.loading import load
     from radzoo.zoo.portable import to_onnx, to_program
 
@@ -21,8 +24,11 @@ __all__ = [
     "TaskSet",
     "TaskWrapper",
     "bake",
+    "evaluate",
+    "fine_tune",
     "list_models",
     "load",
+    "save",
     "to_onnx",
     "to_program",
 ]
@@ -34,8 +40,11 @@ _HOMES = {
     "TaskSet": "radzoo.tasks",
     "TaskWrapper": "radzoo.adapters.gymnasium",
     "bake": "radzoo.adapters.baking",
+    "evaluate": "radzoo.rl.evaluation",
+    "fine_tune": "radzoo.study.tuning",
     "list_models": "radzoo.zoo.cards",
     "load": "radzoo.zoo.loading",
+    "save": "radzoo.zoo.export",
     "to_onnx": "radzoo.zoo.portable",
     "to_program": "radzoo.zoo.portable",
 }

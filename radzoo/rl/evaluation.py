@@ -1,5 +1,6 @@
 """Scores an agent, beside the best that any agent could do on the same episodes."""
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,14 +8,40 @@ import numpy as np
 
 from radzoo.envs.product import Pool, Product, as_pool, playable
 from radzoo.envs.world import World
+from radzoo.nn.agent import Agent
 from radzoo.rl.actors import AgentActor, ConditionedActor
 from radzoo.rl.episode_loop import EpisodeLoop
 from radzoo.rl.scores import Episodes, Scores, wilson_interval
+from radzoo.storage import PathLike
 from radzoo.tasks.batch import Indices, TaskBatch, TaskLike
+from radzoo.tasks.sources import load_tasks
+from radzoo.tasks.task_set import TaskSet
 
-__all__ = ["Episodes", "Scores", "run_episodes", "take_turns", "wilson_interval"]
+__all__ = ["Episodes", "Scores", "evaluate", "run_episodes", "take_turns", "wilson_interval"]
 
 _EPISODES_A_ROUND = 2_000
+
+
+def evaluate(
+    agent: Any,
+    tasks: TaskBatch | Iterable[TaskLike] | TaskLike | PathLike,
+    episodes: int = 1000,
+    seed: int = 0,
+    world: World | None = None,
+) -> Scores:
+    """An agent's metrics, as `radzoo evaluate` gives them.
+
+    `run_episodes` describes the arguments, but `tasks` may also be one task, a file, or a name such
+    as a suite's.
+    """
+    world = world or agent.world
+    if isinstance(tasks, str | os.PathLike):
+        tasks = load_tasks(tasks, world.alphabet, episodes, seed, exclusive=world.exclusive)
+    elif not isinstance(tasks, Iterable):
+        tasks = [tasks]
+    if isinstance(tasks, TaskSet) and isinstance(agent, Agent):
+        agent.head.study(tasks)  # a text head reads the rows' vectors
+    return run_episodes(agent, tasks, episodes, seed, world).scores()
 
 
 def run_episodes(
