@@ -50,18 +50,12 @@ def fine_tune(
     training, kept = _split(
         tasks if isinstance(tasks, TaskSet) else TaskSet.of(tasks), held_out, rng
     )
-    exam = Exam(training, kept, rng)
-    tuned = deepcopy(original).eval()
-    before = exam.errors(tuned)
-    method = GuardPretraining if isinstance(tuned, GuardEncoder) else Bisimulation
+    tuned = deepcopy(original).requires_grad_()
     with training_state():
         torch.manual_seed(seed)
-        module = method(
-            tuned.requires_grad_().train(),  # type: ignore[arg-type]
-            total_steps,
-            learning_rate=learning_rate,
-            anneal_steps=total_steps,
-        )
+        module = _pretraining(tuned, total_steps, learning_rate)
+        exam = Exam(training, kept, module.discount, rng)
+        before = exam.errors(tuned.eval())
         trainer = Trainer(
             accelerator=original.device.type,
             devices=1,
@@ -71,11 +65,22 @@ def fine_tune(
             enable_progress_bar=False,
             enable_model_summary=False,
         )
-        trainer.fit(module, TaskData(train=training))
+        trainer.fit(module.train(), TaskData(train=training))
     if not all(weights.isfinite().all() for weights in tuned.parameters()):
         raise ValueError("fine-tuning diverged: lower the learning rate")
     tuned.to(original.device).requires_grad_(False).eval()
     return tuned, TuningReport.of(before, exam.errors(tuned), len(training))
+
+
+def _pretraining(
+    encoder: TaskEncoder, total_steps: int, learning_rate: float
+) -> Bisimulation | GuardPretraining:
+    """The module that trains this kind of encoder."""
+    schedule: dict[str, Any] = {"learning_rate": learning_rate, "anneal_steps": total_steps}
+    if isinstance(encoder, GuardEncoder):
+        return GuardPretraining(encoder, total_steps, **schedule)
+    # The warm-up lasts ten iterations, so these are short.
+    return Bisimulation(encoder, total_steps, batch_size=32, updates=2, **schedule)
 
 
 def _split(

@@ -33,13 +33,17 @@ class Exam:
 
     - "collisions": the share of a task's twins, one literal or reward away, that get its vector.
     - "ordering": how often the vectors are wrong about which of two other tasks is nearer to it,
-      by the exact bisimulation metric.
+      by the exact bisimulation metric at `discount`.
     - "probe": the share of its states in which a linear read-out, fitted on training tasks, is
       wrong about which names advance the task, fail it or set it back.
     """
 
     def __init__(
-        self, training: list[Specification], held_out: list[Specification], rng: np.random.Generator
+        self,
+        training: list[Specification],
+        held_out: list[Specification],
+        discount: float,
+        rng: np.random.Generator,
     ) -> None:
         self._tasks = held_out
         self._twins = [[twin(task, rng) for task in held_out] for _ in range(_TWINS)]
@@ -48,7 +52,7 @@ class Exam:
         self._others = (np.arange(count)[:, None] + shifts) % count
         self._exact = np.array(
             [
-                [bisimulation_distance(task, held_out[other]) for other in others]
+                [bisimulation_distance(task, held_out[other], discount) for other in others]
                 for task, others in zip(held_out, self._others, strict=True)
             ]
         )
