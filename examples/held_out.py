@@ -1,4 +1,4 @@
-"""What both examples share: a split of tasks, and the baseline that knows tasks only by id."""
+"""For minigrid_sb3.py: a split of tasks, and the baseline that knows tasks only by id."""
 
 import torch
 
