@@ -13,7 +13,9 @@ from radzoo.cerlla.expressions import LOGIC, Expression, symbol_names
 from radzoo.cerlla.local_parser import LocalParser, UnreadableMissionError
 from radzoo.cerlla.pictures import Pictures
 from radzoo.cerlla.world_values import WorldValues
+from radzoo.envs.babyai.missions import ATTRIBUTES
 from radzoo.envs.babyai.words import words
+from radzoo.tasks.batch import Indices
 
 
 class Cerlla(Composer):
@@ -41,7 +43,9 @@ class Cerlla(Composer):
         """Makes these its examples, and learns its parser from them."""
         self.examples = {mission: str(expression) for mission, expression in examples.items()}
         self.parser = LocalParser(examples)
-        self._verified = {words(mission): expression for mission, expression in examples.items()}
+        # An article can change how a mission is grouped, and `words` drops them.
+        plain = (mission for mission in examples if not self.parser.groupings(mission))
+        self._verified = {words(mission): examples[mission] for mission in plain}
 
     def bounds(self, pictures: Pictures) -> Tensor:
         """Q_max and Q_min, stacked: `[2, B, 18, 7]`."""
@@ -51,6 +55,15 @@ class Cerlla(Composer):
         """The world value function that a symbol is wired to."""
         wired = self.values.symbols[self.order[self.symbols.index(symbol)]]
         return self.values.skill(wired, q_max, q_min)
+
+    def goal_values(self, pictures: Pictures, goals: Indices) -> Tensor:
+        """Q_max of one goal in each picture, `[B, 7]`."""
+        return self.values.goal_values(pictures, goals)
+
+    def meanings(self) -> dict[str, str]:
+        """The attributes' names that its parser has learned, with their symbols."""
+        learned = self.parser.lexicon
+        return {name: learned[name] for name in ATTRIBUTES if learned.get(name) in self.symbols}
 
     def parse(self, mission: str) -> Expression:
         """The parser's reading, or failing that the mission's own example. An object must fit."""

@@ -13,10 +13,14 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from radzoo.cerlla.expressions import Algebra, Expression
+from radzoo.cerlla.instructions import read_instruction
 from radzoo.cerlla.mission_agent import MissionAgent
 from radzoo.cerlla.pictures import Pictures
+from radzoo.cerlla.sequencing import follow_tasks
 from radzoo.envs.babyai.missions import GOAL_MASKS
 from radzoo.envs.babyai.rooms import lay_out
+from radzoo.tasks import Task
+from radzoo.tasks.batch import Indices
 
 
 def compose(
@@ -37,6 +41,8 @@ def compose(
 class Composer(MissionAgent):
     """An agent that reads a mission as an expression over its skills, and composes them.
 
+    It also follows any finite task over the attributes, by choosing one object after another.
+
     Attributes:
         symbols: The names of its skills.
     """
@@ -51,6 +57,48 @@ class Composer(MissionAgent):
     def skill(self, symbol: str, q_max: Tensor, q_min: Tensor) -> Tensor:
         """One symbol's world value function, `[B, 18, 7]`."""
         raise NotImplementedError
+
+    def goal_values(self, pictures: Pictures, goals: Indices) -> Tensor:
+        """Q_max of one goal in each picture, `[B, 7]`."""
+        raise NotImplementedError
+
+    def meanings(self) -> dict[str, str]:
+        """The symbol that it takes each attribute's name to stand for."""
+        raise NotImplementedError
+
+    @torch.no_grad()
+    def act(
+        self, observations: Any, tasks: Sequence[Any], generator: np.random.Generator | None = None
+    ) -> NDArray[np.int64]:
+        """The best action in each picture.
+
+        Args:
+            observations: uint8 `[B, 56, 56, 3]`, the `image` of either of the BabyAI rooms.
+            tasks: For each, a mission of one pick-up in words, or the finite task that remains.
+            generator: Unused, since these agents are greedy; the zoo's other agents take one.
+        """
+        pictures = self._pictures(observations, tasks)
+        actions = np.zeros(len(tasks), np.int64)
+        if pictures is None:
+            return actions
+        given = np.fromiter(tasks, object)
+        in_words = np.array([isinstance(task, str) for task in given])
+        if in_words.any():
+            values = self._mission_values(pictures.select(in_words), given[in_words].tolist())
+            actions[in_words] = values.argmax(1).cpu().numpy()
+        if not in_words.all():
+            rest = ~in_words
+            actions[rest] = follow_tasks(self, pictures.select(rest), given[rest].tolist())
+        return actions
+
+    def read(self, text: str) -> Task:
+        """The task of an instruction, for `act`. Raises ValueError rather than guess.
+
+        Args:
+            text: Pick-ups such as "pick up a red key, then a ball, and never a box", or whatever
+                `radzoo.tasks.english.read` takes over the nine attributes.
+        """
+        return read_instruction(self, text)
 
     def world_values(self, images: Any, expression: str | Expression) -> Tensor:
         """Q(s, g, a) of an expression over `symbols`: `[B, 18, 7]` for images `[B, 56, 56, 3]`."""

@@ -1,7 +1,7 @@
 """The BabyAI missions to train on, and those to score on."""
 
 from radzoo.datamodules.base import OneBatch, SeededData
-from radzoo.envs.babyai.missions import MISSIONS, split_missions
+from radzoo.envs.babyai.missions import MISSIONS, split_grouped_missions, split_missions
 
 
 class MissionData(SeededData):
@@ -9,21 +9,28 @@ class MissionData(SeededData):
 
     Args:
         split: The seed of the split. By default nothing is held out, and all missions are scored.
+        groupings: Whether to add missions with both AND and OR: 24 to train on, and 192 to score.
     """
 
-    def __init__(self, split: int | None = None) -> None:
+    def __init__(self, split: int | None = None, groupings: bool = False) -> None:
         super().__init__()
         self.split = split
         self.training, self.scored = (
             [list(MISSIONS)] * 2 if split is None else split_missions(split)
         )
+        self.groupings = groupings
+        if groupings:
+            train, held_out = split_grouped_missions()
+            self.training = self.training + train
+            self.scored = self.scored + held_out
 
     @property
     def sources(self) -> list[str]:
         """The names by which `radzoo evaluate` knows these sets, the scored one first."""
+        grouped = ["missions/grouped-held-out"] if self.groupings else []
         if self.split is None:
-            return ["missions"]
-        return [f"missions/held-out-{self.split}", f"missions/train-{self.split}"]
+            return ["missions", *grouped]
+        return [f"missions/held-out-{self.split}", f"missions/train-{self.split}", *grouped]
 
     def train_dataloader(self) -> OneBatch:
         """The training missions."""

@@ -17,6 +17,7 @@ from radzoo.envs.babyai.missions import (
     goal_mask,
     mission_number,
     mission_tasks,
+    split_grouped_missions,
     split_missions,
 )
 from radzoo.envs.babyai.world import RoomWorld
@@ -30,22 +31,27 @@ _EPISODES_A_ROUND = 1_000
 def load_missions(source: str) -> list[str]:
     """The missions of "missions", "missions/train-N", "missions/held-out-N", or a text file.
 
-    N is a split's seed. A file has one mission a line.
+    N is a split's seed, and "missions/grouped-train" and "missions/grouped-held-out" have both AND
+    and OR. A file has one mission a line.
     """
     if source == "missions":
         return list(MISSIONS)
     if split := re.fullmatch(r"missions/(train|held-out)-(\d+)", source):
         train, held_out = split_missions(int(split[2]))
         return train if split[1] == "train" else held_out
+    if split := re.fullmatch(r"missions/grouped-(train|held-out)", source):
+        train, held_out = split_grouped_missions()
+        return train if split[1] == "train" else held_out
     if not Path(source).is_file():
         raise ValueError(
-            f"{source!r} is no file of missions, and not missions, missions/train-N or "
-            "missions/held-out-N"
+            f"{source!r} is no file of missions, and not missions, missions/train-N, "
+            "missions/held-out-N, missions/grouped-held-out, fetch, fetch/english or "
+            "BabyAI-PickupDist-v0"
         )
     missions = {number: line.strip() for number, line in read_lines(source)}
     for number, mission in missions.items():
         try:
-            mission_number(mission)
+            mission_number(mission, grouped=True)
         except ValueError as error:
             raise ValueError(f"{source}, line {number}: {error}") from None
     if not missions:
@@ -65,7 +71,7 @@ def score_missions(
 
     Args:
         agent: The agent.
-        missions: Some of the 162.
+        missions: Some of the 162, or of the grouped ones.
         episodes: How many to play.
         seed: Fixes the order and the layouts.
         batched: Whether to use the batched rooms and skip the optimum, for speed, or minigrid.

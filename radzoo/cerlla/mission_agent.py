@@ -31,17 +31,10 @@ class MissionAgent(nn.Module):
 
     def forward(self, images: Any, missions: Sequence[str]) -> Tensor:
         """The action values `[B, 7]`."""
-        if isinstance(missions, str) or not hasattr(missions, "__len__"):
-            raise ValueError("give a list of missions, one for each image")
-        if len(missions) == 0 == len(images):
+        pictures = self._pictures(images, missions)
+        if pictures is None:
             return torch.zeros(0, 7, device=self.device)
-        pictures = Pictures.of_images(images, self.device)
-        if len(pictures.views) != len(missions):
-            raise ValueError(f"there are {len(pictures.views)} images for {len(missions)} missions")
-        if strays := [type(m).__name__ for m in missions if not isinstance(m, str)]:
-            raise ValueError(f"a mission is text, not {strays[0]}")
-        readings = {mission: self.parse(str(mission)) for mission in dict.fromkeys(missions)}
-        return self.action_values(pictures, [readings[mission] for mission in missions])
+        return self._mission_values(pictures, missions)
 
     @torch.no_grad()
     def act(
@@ -55,3 +48,20 @@ class MissionAgent(nn.Module):
             generator: Unused, since these agents are greedy; the zoo's other agents take one.
         """
         return self(observations, tasks).argmax(1).cpu().numpy()
+
+    def _pictures(self, images: Any, missions: Sequence[Any]) -> Pictures | None:
+        """The images, once they are known to match the missions; None if there are neither."""
+        if isinstance(missions, str) or not hasattr(missions, "__len__"):
+            raise ValueError("give a list of missions, one for each image")
+        if len(missions) == 0 == len(images):
+            return None
+        pictures = Pictures.of_images(images, self.device)
+        if len(pictures.views) != len(missions):
+            raise ValueError(f"there are {len(pictures.views)} images for {len(missions)} missions")
+        return pictures
+
+    def _mission_values(self, pictures: Pictures, missions: Sequence[Any]) -> Tensor:
+        if strays := [type(m).__name__ for m in missions if not isinstance(m, str)]:
+            raise ValueError(f"a mission is text, not {strays[0]}")
+        readings = {mission: self.parse(str(mission)) for mission in dict.fromkeys(missions)}
+        return self.action_values(pictures, [readings[mission] for mission in missions])

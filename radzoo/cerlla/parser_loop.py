@@ -12,7 +12,7 @@ from radzoo.cerlla.expressions import Expression
 from radzoo.cerlla.proposers import Proposer
 from radzoo.cerlla.store import ExampleStore
 from radzoo.cerlla.trials import EvidenceTrial, ThresholdTrial
-from radzoo.envs.babyai.missions import mission_number
+from radzoo.envs.babyai.missions import GROUPED_MEANINGS, mission_number
 
 
 class ParserLoop:
@@ -54,7 +54,9 @@ class ParserLoop:
         """The missions still worth a visit. A threshold can pass a wrong reading, so all stay."""
         if isinstance(self.trial, ThresholdTrial):
             return list(self.missions)
-        return [mission for mission in self.missions if mission not in self.store]
+        unsettled = [mission for mission in self.missions if mission not in self.store]
+        # A trial needs the truth among its candidates, and groupings are made of learned words.
+        return [mission for mission in unsettled if mission not in GROUPED_MEANINGS] or unsettled
 
     def visit(self) -> None:
         """One turn of the loop, on a pending mission drawn at random, if there is one."""
@@ -64,7 +66,7 @@ class ParserLoop:
         mission = pending[rng.integers(len(pending))]
         seed = int(rng.integers(2**31))
         candidates, invalid = self.proposer.propose(mission, self.store, self.candidates, seed)
-        passed, steps = self.trial(mission_number(mission), candidates, rng)
+        passed, steps = self.trial(mission_number(mission, grouped=True), candidates, rng)
         for expression in passed:
             self.store.offer(mission, expression)
         if passed:

@@ -25,10 +25,12 @@ class Pictures(NamedTuple):
         patches: `[B, P, 192]` pixels from 0 to 1, or `[1, P, 192]` when all share one palette.
         views: `[B, 80]` places in the palette, for the cells around the agent. Beyond the
             picture, its edge repeats.
+        poses: `[B]`: four times the agent's cell, plus its direction.
     """
 
     patches: Tensor
     views: Tensor
+    poses: np.ndarray
 
     @classmethod
     def of_images(cls, images: Any, device: Any = "cpu") -> Pictures:
@@ -46,16 +48,27 @@ class Pictures(NamedTuple):
         if (wrong := np.flatnonzero(arrows.sum(1) != 1)).size:
             raise ValueError(
                 f"image {wrong[0]} does not show one agent: it must be the whole room, "
-                "with no highlight, as radzoo/BabyAIPickup-v0 draws it"
+                "with no highlight, as radzoo's rooms and its wrapper WholeRoom draw it"
             )
-        return cls(patches.to(device), torch.as_tensor(_views()[arrows.argmax(1)], device=device))
+        poses = arrows.argmax(1)
+        return cls(patches.to(device), torch.as_tensor(_views()[poses], device=device), poses)
 
     @classmethod
     def of_tiles(cls, tiles: Tiles, device: Any = "cpu") -> Pictures:
         """The same as `of_images(draw(tiles))`, with each distinct patch held once."""
         poses = 4 * tiles.argmax(1) + tiles.max(1) - FIRST_ARROW
-        views = torch.from_numpy(np.take_along_axis(tiles, _views()[poses], 1))
-        return cls(_palette().to(device), views.to(device, torch.int64))
+        return cls.of_rooms(_palette().to(device), tiles, poses)
+
+    @classmethod
+    def of_rooms(cls, palette: Tensor, rooms: np.ndarray, poses: np.ndarray) -> Pictures:
+        """Rooms `[B, 49]` of places in one palette, seen from any poses."""
+        views = torch.from_numpy(np.take_along_axis(rooms, _views()[poses], 1))
+        return cls(palette, views.to(palette.device, torch.int64), poses)
+
+    def select(self, rows: np.ndarray) -> Pictures:
+        """Those of the pictures that `[B]` flags mark."""
+        patches = self.patches if len(self.patches) == 1 else self.patches[rows]
+        return Pictures(patches, self.views[rows], self.poses[rows])
 
 
 @cache

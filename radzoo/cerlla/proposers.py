@@ -41,13 +41,14 @@ class Proposer(ABC):
 
 
 class LocalProposer(Proposer):
-    """The local parser's reading, if it has one, and then short expressions at random."""
+    """The local parser's reading, if it has one, any other groupings, and short expressions."""
 
     def propose(self, mission: str, store: ExampleStore, count: int, seed: int) -> Proposal:
         """Up to `count` candidates to try."""
-        candidates = _at_random(self.symbols, seed)
+        parser = LocalParser(store)
+        candidates = [*dict.fromkeys(parser.groupings(mission)), *_at_random(self.symbols, seed)]
         with suppress(UnreadableMissionError):
-            candidates.insert(0, LocalParser(store)(mission))
+            candidates.insert(0, parser(mission))
         return Proposal(list(dict.fromkeys(candidates[:count])))
 
 

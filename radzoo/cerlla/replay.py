@@ -1,4 +1,4 @@
-"""One mission in minigrid, step by step, for people to watch."""
+"""One mission or task in minigrid, step by step, for people to watch."""
 
 from dataclasses import replace
 from itertools import compress
@@ -9,9 +9,11 @@ from radzoo.cerlla.episodes import ReadingActor
 from radzoo.cerlla.expressions import LOGIC
 from radzoo.cerlla.mission_agent import MissionAgent
 from radzoo.envs.babyai.missions import GOALS, mission_tasks, pick_up_task
-from radzoo.envs.babyai.world import RoomWorld
+from radzoo.envs.babyai.world import FetchWorld, RoomWorld
 from radzoo.envs.frames import Frames
+from radzoo.rl.actors import AgentActor
 from radzoo.rl.replay import watch
+from radzoo.tasks import Task
 
 
 def describe_reading(agent: MissionAgent, mission: str) -> str:
@@ -42,3 +44,8 @@ def play_mission(agent: MissionAgent, mission: str, seed: int, pictures: bool = 
             picked = f"The {' '.join(frame.label)} {fits} {standard}."
             frame = replace(frame, verdict=f"{picked} {frame.verdict}")
         yield frame
+
+
+def play_task(agent: Composer, task: Task, seed: int, pictures: bool = True) -> Frames:
+    """Runs one episode of `radzoo/BabyAIFetch-v0`, in a room that is laid out for the task."""
+    return watch(FetchWorld(minigrid=True), AgentActor(agent), task, seed, pictures)

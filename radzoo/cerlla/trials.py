@@ -11,7 +11,7 @@ from radzoo.cerlla.composition import Composer
 from radzoo.cerlla.episodes import ReadingActor, look, play_out
 from radzoo.cerlla.expressions import LOGIC, Expression, short_expressions
 from radzoo.cerlla.room_network import DISCOUNT, LOWEST_VALUE
-from radzoo.envs.babyai.missions import ATTRIBUTES, GOALS, MISSIONS, mission_tasks
+from radzoo.envs.babyai.missions import ALL_MISSIONS, ATTRIBUTES, GOALS, mission_tasks
 from radzoo.envs.babyai.rooms import GOAL_REWARD, STEP_REWARD, Flags, Indices
 from radzoo.envs.babyai.world import RoomWorld
 from radzoo.envs.product import Product
@@ -46,7 +46,7 @@ class ThresholdTrial:
         """Tries the candidates on a mission, given by its number."""
         if not candidates:
             return Verdict([], 0)
-        tasks = mission_tasks([MISSIONS[mission]] * len(candidates))
+        tasks = mission_tasks([ALL_MISSIONS[mission]] * len(candidates))
         chosen = np.arange(len(candidates)).repeat(self.episodes)
         played = play_out(RoomWorld(), tasks, ReadingActor(self.agent, candidates), chosen, rng)
         shares = (played.outcomes > 0).reshape(-1, self.episodes).mean(1)
@@ -88,7 +88,7 @@ class EvidenceTrial:
         prior = np.ones(len(claims))
         prior[meaning[0]] = len(claims) if candidates else 1
         evidence = self.evidence.setdefault(mission, {})
-        task = mission_tasks([MISSIONS[mission]])
+        task = mission_tasks([ALL_MISSIONS[mission]])
         steps = 0
         for played in range(self.episodes + 1):
             alive = (claims[:, list(evidence)] == list(evidence.values())).all(1)

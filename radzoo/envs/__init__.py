@@ -2,7 +2,7 @@
 
 import gymnasium
 
-from radzoo.envs.babyai.world import RoomWorld
+from radzoo.envs.babyai.world import FetchWorld, RoomWorld
 from radzoo.envs.flatworld import FlatWorld
 from radzoo.envs.grid import LetterWorld, TokenWorld
 from radzoo.envs.gym_world import GymWorld
@@ -17,6 +17,7 @@ from radzoo.envs.zones import ZonesNMWorld, ZonesWorld
 
 __all__ = [
     "Copies",
+    "FetchWorld",
     "FlatWorld",
     "GymWorld",
     "LetterWorld",
@@ -43,3 +44,4 @@ register_world("radzoo/FlatWorld-v0", "radzoo.envs.flatworld:FlatWorld")
 register_world("radzoo/Warehouse-v0", "radzoo.envs.warehouse:WarehouseWorld")
 register_world("radzoo/Grid-v0", "radzoo.envs.walled_grid:WalledGridWorld")
 gymnasium.register("radzoo/BabyAIPickup-v0", "radzoo.envs.babyai.pickup_env:PickupEnv")
+gymnasium.register("radzoo/BabyAIFetch-v0", "radzoo.envs.babyai.fetch_env:FetchEnv")

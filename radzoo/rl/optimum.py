@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from radzoo.envs.search import fewest_steps
 from radzoo.envs.world import Flags, PositionGraph
 from radzoo.kernels import kernel
 from radzoo.tasks import RewardMachine, TaskBatch
@@ -70,7 +71,7 @@ def exact_optima(
             outcomes,
             max_steps,
         )
-        optima.steps[episode] = _fewest_steps(*problem)
+        optima.steps[episode] = fewest_steps(*problem)
         if tasks.tabular:
             continue
         marks = table.marks[rows]
@@ -107,36 +108,6 @@ def _tabulate(tasks: TaskBatch, labels: Labels) -> Progress:
     states = np.arange(len(tasks.outcomes))
     columns = [tracker.step(states, np.repeat([label], len(states), 0)) for label in labels]
     return Progress(*map(np.column_stack, zip(*columns, strict=True)))
-
-
-@kernel
-def _fewest_steps(
-    moves: Indices,
-    labels: Indices,
-    ends: Flags,
-    start: int,
-    successors: Indices,
-    outcomes: NDArray[np.int8],
-    max_steps: int,
-) -> int:
-    """Breadth-first search."""
-    steps = np.full((len(outcomes), len(moves)), -1)
-    steps[0, start] = 0
-    queue = [(0, start)]
-    done = 0
-    while done < len(queue):
-        state, position = queue[done]
-        done += 1
-        if steps[state, position] == max_steps:
-            break
-        for target in moves[position]:
-            after = successors[state, labels[target]]
-            if outcomes[after] > 0:
-                return steps[state, position] + 1
-            if outcomes[after] == 0 and not ends[target] and steps[after, target] < 0:
-                steps[after, target] = steps[state, position] + 1
-                queue.append((after, target))
-    return -1
 
 
 @kernel

@@ -15,6 +15,7 @@ ARCHITECTURES = {
     "Cerlla": "radzoo.cerlla.agent",
     "ConcatHead": "radzoo.nn.heads",
     "ConvPolicy": "radzoo.nn.conv_policy",
+    "FetchWorld": "radzoo.envs.babyai.world",
     "FlatWorld": "radzoo.envs.flatworld",
     "FlatWorldPolicy": "radzoo.nn.flatworld_policy",
     "Formalizer": "radzoo.formalizer.model",

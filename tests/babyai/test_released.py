@@ -16,7 +16,8 @@ from radzoo.rl.optimum import exact_optima
 
 @pytest.mark.parametrize("name", ["babyai-wvf-v1", "cerlla-v1"])
 def test_a_release_follows_all_the_missions_in_minigrid(radzoo_cli, name):
-    scores = json.loads(radzoo_cli("evaluate", name, "--episodes=324", "--seed=77", "--json"))
+    command = ["evaluate", name, "--tasks=missions", "--episodes=324", "--json"]
+    scores = json.loads(radzoo_cli(*command, "--seed=77"))
     assert scores["success"] >= 0.98
     assert (scores["equivalent"], scores["refused"]) == (1, 0)
     assert scores["optimal_steps"] <= scores["mean_steps"] + 0.1 < scores["optimal_steps"] + 0.3

@@ -1,1 +1,1 @@
-"""One BabyAI room with 162 pick-up missions: on minigrid itself, and batched for training."""
+"""One BabyAI room for missions and for tasks of several pick-ups: on minigrid, and batched."""

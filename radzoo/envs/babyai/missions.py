@@ -1,4 +1,4 @@
-"""The 18 goals, their nine attributes, and the 162 missions with their true meanings."""
+"""The 18 goals, their nine attributes, and the missions with their true meanings."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -39,7 +39,40 @@ MEANINGS = {
 }
 """Each mission's expression over the attributes. The environment and the oracle alone read it."""
 MISSIONS = tuple(MEANINGS)
-_NUMBERS = {words(mission): number for number, mission in enumerate(MISSIONS)}
+
+# These have both AND and OR. The letters d and u are another colour and another type.
+_GROUPED_FORMS = {
+    "a {c} {t} or a {d} {u}": "{c} & {t} | {d} & {u}",
+    "a {c} {t} or {d} {u}": "{c} & {t} | {d} & {u}",
+    "a {c} {t} or a {u}": "{c} & {t} | {u}",
+    "a {t} or a {d} {u}": "{t} | {d} & {u}",
+    "a {c} {t} or a {d} object": "{c} & {t} | {d}",
+    "a {c} object or a {d} {u}": "{c} | {d} & {u}",
+    "a {c} {t} or a {u} that is not {d}": "{c} & {t} | ~{d} & {u}",
+    "a {t} that is not {c} or a {d} {u}": "~{c} & {t} | {d} & {u}",
+    "a {t} that is not {c} or a {u} that is not {d}": "~{c} & {t} | ~{d} & {u}",
+    "a {c} or {d} {t}": "({c} | {d}) & {t}",
+    "a {c} or a {d} {t}": "({c} | {d}) & {t}",
+    "a {t} that is {c} or {d}": "({c} | {d}) & {t}",
+}
+
+
+def _filled(form: str, goal: int, turn: int) -> str:
+    colour, kind = GOALS[goal]
+    colours = [other for other in COLOURS if other != colour]
+    kinds = [other for other in TYPES if other != kind]
+    return form.format(c=colour, t=kind, d=colours[turn % len(colours)], u=kinds[turn % len(kinds)])
+
+
+GROUPED_MEANINGS = {
+    _filled(f"pick up {wording}", goal, goal + form): _filled(meaning, goal, goal + form)
+    for form, (wording, meaning) in enumerate(_GROUPED_FORMS.items())
+    for goal in range(len(GOALS))
+}
+"""The same for 216 further missions, such as "pick up a red key or a green ball"."""
+ALL_MEANINGS = MEANINGS | GROUPED_MEANINGS
+ALL_MISSIONS = tuple(ALL_MEANINGS)
+_NUMBERS = {words(mission): number for number, mission in enumerate(ALL_MISSIONS)}
 
 
 def _wanted_by(meaning: str) -> NDArray[np.bool_]:
@@ -64,8 +97,8 @@ def pick_up_task(condition: str) -> Task:
 
 
 def mission_tasks(missions: Iterable[str]) -> TaskBatch:
-    """Some of the 162 missions, as tasks over the attributes."""
-    meanings = (MEANINGS[MISSIONS[mission_number(mission)]] for mission in missions)
+    """Some of the 162 missions or of the grouped ones, as tasks over the attributes."""
+    meanings = (ALL_MEANINGS[ALL_MISSIONS[mission_number(m, grouped=True)]] for m in missions)
     return TaskBatch.of(map(pick_up_task, meanings))
 
 
@@ -75,9 +108,10 @@ def goal_mask(task: Goal) -> tuple[bool, ...]:
     return tuple(task.advance(set(goal)).achieved for goal in GOALS)
 
 
-def mission_number(mission: str) -> int:
-    """A mission's place in `MISSIONS`, however it is typed."""
-    if (number := _NUMBERS.get(words(mission))) is None:
+def mission_number(mission: str, grouped: bool = False) -> int:
+    """A mission's place in `MISSIONS`, or with `grouped` in `ALL_MISSIONS`, however it is typed."""
+    number = _NUMBERS.get(words(mission))
+    if number is None or (number >= len(MISSIONS) and not grouped):
         raise ValueError(
             f"{mission!r} is not one of the {len(MISSIONS)} missions, "
             f"which read like {MISSIONS[0]!r} and {MISSIONS[18]!r}"
@@ -91,3 +125,9 @@ def split_missions(seed: int) -> tuple[list[str], list[str]]:
         raise ValueError(f"a split's seed must be at least 0, not {seed}")
     train, held_out = np.sort(np.random.default_rng(seed).permutation(len(MISSIONS)).reshape(2, -1))
     return [MISSIONS[i] for i in train], [MISSIONS[i] for i in held_out]
+
+
+def split_grouped_missions() -> tuple[list[str], list[str]]:
+    """Two grouped missions of each form to train on, and the other sixteen, which are held out."""
+    train = list(GROUPED_MEANINGS)[:: len(GOALS) // 2]
+    return train, [mission for mission in GROUPED_MEANINGS if mission not in train]

@@ -4,26 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from minigrid.core.mission import MissionSpace
-from minigrid.core.roomgrid import RoomGrid
 
 from radzoo.envs.babyai.missions import GOAL_MASKS, GOALS, MISSIONS, mission_number
+from radzoo.envs.babyai.room_env import RoomEnv
 from radzoo.envs.babyai.rooms import GOAL_REWARD, MAX_STEPS, NO_GOAL, STEP_REWARD, Flags, lay_out
-from radzoo.envs.babyai.tiles import (
-    FIRST_ARROW,
-    FIRST_GOAL,
-    FLOOR,
-    IMAGE_SHAPE,
-    SIDE,
-    TILE_PIXELS,
-    WALL,
-    Tiles,
-    world_object,
-)
 
 
-class PickupEnv(RoomGrid):
+class PickupEnv(RoomEnv):
     """Pick up an object that fits the mission. Any pick-up ends the episode.
 
     An observation has the whole room as an RGB `image`, the `mission` and the agent's `direction`.
@@ -34,9 +22,6 @@ class PickupEnv(RoomGrid):
         missions: The missions that `reset` draws from, unless its options give a "mission".
         max_steps: The time limit.
         render_mode: "rgb_array" or "human".
-
-    Attributes:
-        layout: The room at the last reset, as `radzoo.envs.babyai.tiles` numbers it.
     """
 
     def __init__(
@@ -48,16 +33,7 @@ class PickupEnv(RoomGrid):
         if isinstance(missions, str) or len(missions) == 0:
             raise ValueError("missions must be a list of at least one mission")
         self._choices = [mission_number(mission) for mission in missions]
-        super().__init__(
-            room_size=SIDE,
-            num_rows=1,
-            num_cols=1,
-            max_steps=max_steps,
-            mission_space=_Missions(),
-            render_mode=render_mode,
-            highlight=False,
-        )
-        self.observation_space["image"] = spaces.Box(0, 255, IMAGE_SHAPE, np.uint8)  # type: ignore[index]
+        super().__init__(_Missions(), max_steps, render_mode)
         self.reward_range = (STEP_REWARD, GOAL_REWARD)  # type: ignore[assignment]
 
     def reset(
@@ -86,18 +62,12 @@ class PickupEnv(RoomGrid):
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Moves as minigrid does, and judges a pick-up."""
         observation, _, _, out_of_time, _ = super().step(action)
-        held = self.carrying
-        goal = NO_GOAL if held is None else GOALS.index((held.color, held.type))
-        right = held is not None and bool(self._goal_mask[goal])
+        goal = self.goal_held
+        picked = goal != NO_GOAL
+        right = picked and bool(self._goal_mask[goal])
         reward = GOAL_REWARD if right else STEP_REWARD
         info = {"goal": goal, "is_success": right}
-        return observation, reward, held is not None, out_of_time and held is None, info
-
-    def gen_obs(self) -> dict[str, Any]:
-        """The whole room from above, which leaves nothing hidden."""
-        x, y = self.agent_pos
-        image = self.grid.render(TILE_PIXELS, (x, y), self.agent_dir)
-        return {"image": image, "direction": self.agent_dir, "mission": self.mission}
+        return observation, reward, picked, out_of_time and not picked, info
 
     def _gen_grid(self, width: int, height: int) -> None:
         super()._gen_grid(width, height)
@@ -105,30 +75,6 @@ class PickupEnv(RoomGrid):
             self.np_random.choice(self._choices)
         )
         self.arrange(lay_out(self._goal_mask[None], self.np_random)[0])
-
-    @property
-    def tiles(self) -> Tiles:
-        """The room as it is now, as `radzoo.envs.babyai.tiles` numbers it."""
-        tiles = np.array([_tile_of(thing) for thing in self.grid.grid], np.uint8)
-        x, y = self.agent_pos
-        tiles[y * SIDE + x] = FIRST_ARROW + self.agent_dir
-        return tiles
-
-    def arrange(self, tiles: Tiles) -> None:
-        """Puts the agent and the objects where these tiles have them, and nothing else."""
-        self.layout = tiles
-        objects = self.get_room(0, 0).objs
-        objects.clear()
-        for cell, tile in enumerate(tiles.tolist()):
-            y, x = divmod(cell, SIDE)
-            if tile != WALL:
-                self.grid.set(x, y, None)
-            if tile >= FIRST_ARROW:
-                self.agent_pos = (x, y)
-                self.agent_dir = tile - FIRST_ARROW
-            elif tile >= FIRST_GOAL:
-                objects.append(world_object(tile - FIRST_GOAL))
-                self.put_obj(objects[-1], x, y)
 
 
 class _Missions(MissionSpace):
@@ -138,12 +84,6 @@ class _Missions(MissionSpace):
     def contains(self, x: Any) -> bool:
         # minigrid's search for placeholders is misled where one mission begins with another.
         return isinstance(x, str) and x in MISSIONS
-
-
-def _tile_of(thing: Any) -> int:
-    if thing is None:
-        return FLOOR
-    return WALL if thing.type == "wall" else FIRST_GOAL + GOALS.index((thing.color, thing.type))
 
 
 def _standard(number: int) -> tuple[str, Flags]:

@@ -33,8 +33,8 @@ LABELS = np.pad(HAS_ATTRIBUTE.T, ((0, 1), (0, 0)))
 
 _RENDERED_TILE = 48
 _BOXES = FIRST_GOAL + np.flatnonzero(HAS_ATTRIBUTE[ATTRIBUTES.index("box")])
-_EMPTY = np.pad(np.full((SIDE - 2, SIDE - 2), FLOOR, np.uint8), 1, constant_values=WALL).ravel()
-_INSIDE = np.flatnonzero(_EMPTY == FLOOR)
+EMPTY = np.pad(np.full((SIDE - 2, SIDE - 2), FLOOR, np.uint8), 1, constant_values=WALL).ravel()
+INSIDE = np.flatnonzero(EMPTY == FLOOR)
 _IS_BOX = np.isin(np.arange(FIRST_ARROW), _BOXES)
 
 
@@ -47,13 +47,13 @@ class Action(IntEnum):
 def lay_out(goal_masks: Flags, rng: np.random.Generator) -> Tiles:
     """A room for each mask of the 18 goals: the agent, a goal in the mask, and four of any kind."""
     count = len(goal_masks)
-    cells = _INSIDE[rng.random((count, len(_INSIDE))).argsort(1)[:, : DISTRACTORS + 2]]
+    cells = INSIDE[rng.random((count, len(INSIDE))).argsort(1)[:, : DISTRACTORS + 2]]
     contents = np.column_stack([
         FIRST_ARROW + rng.integers(len(AHEAD), size=count),
         FIRST_GOAL + (rng.random(goal_masks.shape) + np.where(goal_masks, 1, 0)).argmax(1),
         FIRST_GOAL + rng.integers(len(GOALS), size=(count, DISTRACTORS)),
     ])  # fmt: skip
-    tiles = np.tile(_EMPTY, (count, 1))
+    tiles = np.tile(EMPTY, (count, 1))
     np.put_along_axis(tiles, cells, contents, 1)
     return tiles
 
@@ -69,7 +69,7 @@ class Rooms(Copies):
     terminated: Flags
 
     def __init__(self, count: int) -> None:
-        self.tiles = np.tile(_EMPTY, (count, 1))
+        self.tiles = np.tile(EMPTY, (count, 1))
         self.goals = np.full(count, NO_GOAL)
         self.terminated = np.zeros(count, bool)
 
@@ -94,7 +94,7 @@ class Rooms(Copies):
         directions = self.tiles[rooms, cells].astype(np.int64) - FIRST_ARROW
         front = cells + AHEAD[directions]
         facing = self.tiles[rooms, front].astype(np.int64)
-        moved, turned, opened, self.goals = _effects(actions, directions, facing)
+        moved, turned, opened, self.goals = effects(actions, directions, facing)
         picked = self.goals != NO_GOAL
         self.tiles[picked | opened, front[picked | opened]] = FLOOR
         self.tiles[rooms, cells] = FLOOR
@@ -136,7 +136,7 @@ class Rooms(Copies):
         gone, cells, directions = np.indices(shape).reshape(3, -1, 1)
         front = (cells + AHEAD[directions]) % len(tiles)
         facing = np.where(gone & bits[front], FLOOR, tiles[front])
-        moved, turned, opened, goals = _effects(np.arange(len(Action)), directions, facing)
+        moved, turned, opened, goals = effects(np.arange(len(Action)), directions, facing)
         after = (np.where(opened, gone | bits[front], gone), np.where(moved, front, cells), turned)
         # The pick-ups come first, and lead nowhere.
         moves = np.where(goals == NO_GOAL, len(GOALS) + np.ravel_multi_index(after, shape), goals)
@@ -146,7 +146,7 @@ class Rooms(Copies):
         return PositionGraph(moves, LABELS[held], position, held != NO_GOAL)
 
 
-def _effects(
+def effects(
     actions: Indices, directions: Indices, facing: Indices
 ) -> tuple[Flags, Indices, Flags, Indices]:
     """Whether the agent moves, its new direction, whether it opens a box, and what it picks up."""

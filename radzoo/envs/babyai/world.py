@@ -1,8 +1,10 @@
-"""The BabyAI room as a world."""
+"""The BabyAI room as a world, with one pick-up or with several."""
 
 import numpy as np
 from gymnasium import spaces
 
+from radzoo.envs.babyai import fetch_layouts
+from radzoo.envs.babyai.fetch_rooms import FetchRooms, MinigridFetchRooms
 from radzoo.envs.babyai.minigrid_rooms import MinigridRooms
 from radzoo.envs.babyai.missions import ATTRIBUTES, GOALS
 from radzoo.envs.babyai.rooms import MAX_STEPS, Action, Rooms
@@ -37,3 +39,32 @@ class RoomWorld(World):
     def start(self, count: int) -> Rooms:
         """Makes `count` copies, which wait for a reset."""
         return MinigridRooms(count) if self.minigrid else Rooms(count)
+
+
+class FetchWorld(RoomWorld):
+    """The same room, in which a pick-up removes the object and play goes on.
+
+    A room is laid out so that the episode's task, which must be finite, can be done in it.
+
+    Args:
+        minigrid: Whether minigrid itself steps and draws the rooms, one by one, rather than arrays.
+        max_steps: The length at which an episode is cut off.
+        objects: How many objects a room has, unless its task needs more.
+    """
+
+    max_copies = 250
+
+    def __init__(
+        self,
+        minigrid: bool = False,
+        max_steps: int = fetch_layouts.MAX_STEPS,
+        objects: int = fetch_layouts.OBJECTS,
+    ) -> None:
+        fetch_layouts.check_settings(objects, max_steps)
+        super().__init__(minigrid, max_steps)
+        self.objects = objects
+
+    def start(self, count: int) -> FetchRooms:
+        """Makes `count` copies, which wait for a reset."""
+        rooms = MinigridFetchRooms if self.minigrid else FetchRooms
+        return rooms(count, self.objects, self.max_steps)
