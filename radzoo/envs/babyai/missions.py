@@ -1,5 +1,6 @@
 """The 18 goals, their nine attributes, and the missions with their true meanings."""
 
+from collections import ChainMap
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
@@ -70,7 +71,7 @@ GROUPED_MEANINGS = {
     for goal in range(len(GOALS))
 }
 """The same for 216 further missions, such as "pick up a red key or a green ball"."""
-ALL_MEANINGS = MEANINGS | GROUPED_MEANINGS
+ALL_MEANINGS = ChainMap(GROUPED_MEANINGS, MEANINGS)  # which lists the last first
 ALL_MISSIONS = tuple(ALL_MEANINGS)
 _NUMBERS = {words(mission): number for number, mission in enumerate(ALL_MISSIONS)}
 
