@@ -21,7 +21,8 @@ assert resumed[-1] > tuned[0] > scratch[-1]
 """,
     "3-your-environment": "assert np.mean(achieved) > 0.7",
     "4-instructions": "assert len(outcome.failures) == 2 and tally.verified and not tally.failed",
-    "5-cerlla": "assert scores['success'] > 0.95 and scores['equivalent'] > 0.95",
+    "5-cerlla": "assert scores['success'] > 0.95 and scores['equivalent'] > 0.95\n"
+    "assert frame.task.achieved",
 }
 
 
