@@ -17,7 +17,7 @@ from radzoo.cerlla.local_parser import UnreadableMissionError
 from radzoo.envs.babyai.missions import ATTRIBUTES, TYPES
 from radzoo.envs.babyai.words import words
 from radzoo.tasks import Task, english
-from radzoo.tasks.diagrams import NO, YES, Diagrams
+from radzoo.tasks.automata.diagrams import NO, YES, Diagrams
 from radzoo.tasks.recipes import Chain, Cubes, Recipe, Stage
 
 if TYPE_CHECKING:

@@ -25,7 +25,7 @@ from radzoo.envs.babyai.tiles import draw
 from radzoo.envs.babyai.world import FetchWorld
 from radzoo.storage import PathLike
 from radzoo.tasks import Task
-from radzoo.tasks.files import TEXT_SUFFIXES, content_lines
+from radzoo.tasks.formats.files import TEXT_SUFFIXES, content_lines
 from radzoo.tasks.ltl import looks_like_formula
 from radzoo.tasks.sources import FORMULA, SAMPLERS, SUFFIXES, load_tasks
 from radzoo.zoo.architectures import with_arguments

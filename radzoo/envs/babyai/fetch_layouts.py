@@ -9,8 +9,8 @@ from radzoo.envs.babyai.tiles import AHEAD, FIRST_ARROW, FIRST_GOAL, FLOOR, Tile
 from radzoo.envs.search import fewest_steps
 from radzoo.envs.world import PositionGraph
 from radzoo.tasks import Task
+from radzoo.tasks.automata.distances import distances_to
 from radzoo.tasks.batch import Indices
-from radzoo.tasks.distances import distances_to
 
 MAX_STEPS = 100
 OBJECTS = 1 + DISTRACTORS

@@ -9,7 +9,7 @@ import numpy as np
 from radzoo.envs.babyai.missions import ATTRIBUTES, GOALS
 from radzoo.tasks import Task
 from radzoo.tasks.alphabet import holding
-from radzoo.tasks.automata import Outcomes
+from radzoo.tasks.automata.dense import Outcomes
 from radzoo.tasks.batch import Indices
 from radzoo.tasks.compound import Compound, as_goal
 
