@@ -2,12 +2,12 @@
 seed_everything: 0
 trainer:
   default_root_dir: runs/flatworld-agent
-  check_val_every_n_epoch: 100
+  check_val_every_n_epoch: 180
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 6_000_000
-    anneal_steps: 6_000_000
+    total_steps: 4_000_000
+    anneal_steps: 4_000_000
     head:
       class_path: radzoo.zoo.loading.encoder
       init_args: {name: rad-guard-encoder-v1}

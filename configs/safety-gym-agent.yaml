@@ -6,8 +6,8 @@ trainer:
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 50_000_000
-    anneal_steps: 50_000_000
+    total_steps: 45_000_000
+    anneal_steps: 45_000_000
     head:
       class_path: radzoo.zoo.loading.encoder
       init_args: {name: rad-guard-encoder-v1}
