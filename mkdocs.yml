@@ -59,6 +59,9 @@ nav:
       - ppo.md
       - environments.md
       - your-environment.md
+      - python.md
+      - compare.md
+      - exporting.md
       - cerlla.md
   - Results:
       - benchmarks.md

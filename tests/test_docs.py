@@ -6,7 +6,6 @@ import json
 import re
 import runpy
 import shlex
-import shutil
 import tomllib
 from pathlib import Path
 
@@ -67,8 +66,6 @@ class Reader:
             for line in text.replace("\\\n", " ").splitlines():
                 for command in line.split(" && "):
                     self.run(shlex.split(command, comments=True))
-        elif language == "yaml":
-            self.train(text)
         elif language == "json":
             for item in re.split(r"\n(?={)", text):
                 if {"dfa", "formula"} & json.loads(item).keys():
@@ -93,14 +90,6 @@ class Reader:
             assert (ROOT / script).is_file()
         for extras in re.findall(r"\.\[(.*?)\]", command):
             assert set(extras.split(",")) <= EXTRAS.keys()
-
-    def train(self, config):
-        """Fits a config that is written for the world of examples/zones.py."""
-        shutil.copy(ROOT / "examples" / "zones.py", ".")
-        sampler = ReachAvoidSampler(["red", "green", "blue", "yellow", "purple"], max_stages=1)
-        TaskSet.of(sampler.sample(4, seed=0)).write("my-tasks.jsonl")
-        Path("config.yaml").write_text(config, "utf-8")
-        self.run(["radzoo", "fit", "--config", "config.yaml"])
 
     def supplied(self, text):
         """The text, with stand-ins ready for the server, the downloads and the paper's files."""

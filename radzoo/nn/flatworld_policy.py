@@ -68,7 +68,7 @@ class FlatWorldPolicy(Policy):
     def see(self, observations: Tensor) -> Tensor:
         """The position, which moves leave the square, and each piece's readings."""
         after = observations[:, None] + self.moves
-        in_discs = torch.cdist(after, self.centres, compute_mode="donot_use_mm_for_euclid_dist")
+        in_discs = (after[:, :, None] - self.centres).norm(dim=3)
         colours = ((in_discs < self.radii).to(after.dtype) @ self.disc_colours).clamp(max=1)
         enters = (2 * self.members - 1) @ colours.mT == self.members.sum(1, keepdim=True)
         row, column = (

@@ -114,7 +114,7 @@ class GuardSampler(Sampler):
             if random.random() < self.mutation_chance:
                 task = twin(task, rng)
             if self.label_sets is not None:
-                task = task.within(map(set, self.label_sets))
+                task = task.within([set(), *map(set, self.label_sets)])
             if task.automaton.steps_left[0] > 0:
                 return task
         raise ValueError(f"{type(self).__name__} finds no task to do with these names and settings")
