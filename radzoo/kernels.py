@@ -1,7 +1,7 @@
 """Loops that Numba compiles."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from numba import njit
 
@@ -11,6 +11,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compiles a function on its first call, and keeps the result on disk where it can."""
     try:
-        return njit(cache=True)(function)
+        return cast(Function, njit(cache=True)(function))
     except RuntimeError:  # neither the package's folder nor the user's can be written to
-        return njit(function)
+        return cast(Function, njit(function))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from radzoo.cerlla.pictures import Pictures
 from radzoo.cerlla.walks import FACED, Errands, Steps, walk
@@ -59,7 +60,11 @@ def survey(skills: Composer, pictures: Pictures) -> list[Sight]:
     simplified = np.where(occupied[rooms], obstacles[:, None], EMPTY)
     simplified[np.arange(len(rooms)), cells] = shown[rooms, cells]
     errands = Errands(palette, simplified, simplified == FLOOR, cells, sought)
-    columns = (cells, sought, *walk(skills, errands, pictures.poses[rooms]))
+    columns: tuple[NDArray[Any], ...] = (
+        cells,
+        sought,
+        *walk(skills, errands, pictures.poses[rooms]),
+    )
     bounds = np.searchsorted(rooms, np.arange(len(goals) + 1)).tolist()
     return [
         Sight(pose // len(AHEAD), int(FACED[pose]), *(column[start:end] for column in columns))

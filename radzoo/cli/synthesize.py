@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 if TYPE_CHECKING:
     from radzoo.language.embedders import Embedder
@@ -108,7 +108,7 @@ def _tasks(args: argparse.Namespace) -> list[Task]:
     alphabet = args.alphabet and make_alphabet(args.alphabet)
     tasks = load_tasks(args.tasks, alphabet, seed=args.seed).tasks
     require_same(alphabet or tasks[0].alphabet, tasks[0].alphabet)
-    return tasks
+    return cast("list[Task]", tasks)
 
 
 def _loop(args: argparse.Namespace) -> Loop:

@@ -95,7 +95,7 @@ class TaskData(SeededData):
         return str(path.resolve() if path.exists() else train)
 
     @cached_property
-    def fingerprint(self) -> dict[str, str]:  # type: ignore[override]
+    def fingerprint(self) -> dict[str, str]:
         """Digests of the rows that shape training: their tasks, text and vectors."""
         roles = self._sets.keys() & {"train", "exclude", "vectors"}
         rows = {role: self._sets[role].rows for role in roles}
@@ -168,7 +168,7 @@ class TaskData(SeededData):
 
     @cached_property
     def _sets(self) -> dict[str, TaskSet]:
-        sets = {}
+        sets: dict[str, TaskSet] = {}
         for role, source in self._sources.items():
             if role in ("val", "test") and isinstance(source, Mapping) and source:
                 sets |= {f"{role}/{name}": self._load(one, name) for name, one in source.items()}
@@ -178,7 +178,9 @@ class TaskData(SeededData):
 
     @cached_property
     def _excluded(self) -> set[Specification]:
-        tasks = TaskBatch.of(self._sets["exclude"].tasks) if "exclude" in self._sets else []
+        if "exclude" not in self._sets:
+            return set()
+        tasks = TaskBatch.of(self._sets["exclude"].tasks)
         return {form for task in tasks for form in self._forms(task)}
 
     @cached_property

@@ -146,8 +146,8 @@ class GymCopies(Copies):
     def __init__(self, world: GymWorld, envs: SyncVectorEnv | AsyncVectorEnv) -> None:
         self.world = world
         self.envs = envs
-        self.terminated = np.zeros(envs.num_envs, np.bool_)
-        self.truncated = np.zeros(envs.num_envs, np.bool_)
+        self.terminated: NDArray[np.bool_] = np.zeros(envs.num_envs, np.bool_)
+        self.truncated: NDArray[np.bool_] = np.zeros(envs.num_envs, np.bool_)
         space = world.observation_space
         self._observations = np.zeros((envs.num_envs, *space.shape), space.dtype)
         self._contexts: tuple[Any, ...] = ()

@@ -86,8 +86,8 @@ class Offices(CellCopies):
         drawn = np.full((HEIGHT + HEIGHT // _ROOM + 1, WIDTH + WIDTH // _ROOM + 1), WALL)
         for cell, symbol in zip(_CELLS, self.cells[copy], strict=True):
             drawn[_place(cell)] = symbol
-        for sides in _DOORS:
-            drawn[tuple(np.add(*map(_place, sides)) // 2)] = len(PLACES)
+        for one_side, other_side in _DOORS:
+            drawn[tuple(np.add(_place(one_side), _place(other_side)) // 2)] = len(PLACES)
         return CellMap(drawn, self.world.alphabet, _place(_CELLS[self.positions[copy]]))
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from radzoo.formalizer.decoding import decode
 from radzoo.formalizer.model import Formalizer
@@ -59,7 +59,7 @@ def measure_formalizer(
         raise ValueError(f"{name} holds no instruction to read")
     names = {"alphabet" if rows[0].task.exclusive else "propositions": rows[0].task.alphabet}
     readings = model.read_all([row.instruction or "" for row in rows], **names)
-    return _score(readings, [row.task for row in rows])
+    return _score(readings, [cast(Task, row.task) for row in rows])
 
 
 def is_plain(row: Row) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -117,7 +117,11 @@ class PPO(ZooModule):
         if not np.isfinite(ended_reward):
             raise ValueError(f"ended_reward must be a finite number, not {ended_reward}")
         self.save_hyperparameters(ignore=["head", "world", "policy", "loss"])
-        weights = {"clip": clip, "entropy_coeff": entropy_coeff, "value_coeff": value_coeff}
+        weights: dict[str, Any] = {
+            "clip": clip,
+            "entropy_coeff": entropy_coeff,
+            "value_coeff": value_coeff,
+        }
         for name, value in weights.items():
             if loss is not None and value != _DEFAULT_LOSS[name]:
                 raise ValueError(
@@ -137,7 +141,9 @@ class PPO(ZooModule):
         self.evaluation_episodes = evaluation_episodes
         self.ended_reward = ended_reward
         self.action_repeat = action_repeat
-        self.make_loss = partial(ClippedLoss, **weights) if loss is None else loss_builder(loss)
+        self.make_loss: Callable[..., LossModule] = (
+            partial(ClippedLoss, **weights) if loss is None else loss_builder(loss)
+        )
         self.rewards = Rewards(
             failed=failed_reward,
             visit=visit_reward,
@@ -158,7 +164,8 @@ class PPO(ZooModule):
         self.step_schedulers()
         self.model.policy.update_statistics(rollout["observation"].flatten(0, 1))
         self.statistics.update(rollout, self.product.batch)
-        self.report(self.statistics.means | terms.apply(torch.mean, batch_size=[]).to_dict())
+        means = cast(TensorDictBase, terms.apply(torch.mean, batch_size=[]))
+        self.report(self.statistics.means | means.to_dict())
 
     def estimate_advantages(self, rollout: TensorDictBase) -> None:
         """Adds "advantage" and "value_target", `[copies, T, 1]`, to a rollout.
@@ -179,7 +186,7 @@ class PPO(ZooModule):
         """Descends the loss on shuffled minibatches of the steps, and returns its last terms."""
         for _ in range(self.epochs):
             shuffled = steps.apply(partial(rows, indices=self.rng.permutation(len(steps))))
-            for minibatch in shuffled.chunk(self.minibatches):
+            for minibatch in cast(TensorDictBase, shuffled).chunk(self.minibatches):
                 terms = self.loss(minibatch)
                 self.update(_total(terms), self.max_grad_norm)
         return terms.detach()
@@ -286,7 +293,7 @@ class PPO(ZooModule):
             return
         scores = {name: play(batch).scores() for name, batch in tasks.items()}
         metrics = {f"{name}/{key}": value for name in scores for key, value in scores[name].items()}
-        successes = [each["success"] for each in scores.values() if "success" in each]
+        successes = [cast(float, each["success"]) for each in scores.values() if "success" in each]
         self.report(metrics | {"success": np.mean(successes) if successes else None}, stage)
 
     def _loss_buffers(self) -> dict[str, Tensor]:
@@ -302,7 +309,7 @@ class PPO(ZooModule):
 
 def _total(terms: TensorDictBase) -> Tensor:
     first, *others = (term for name, term in terms.items() if name.startswith("loss_"))
-    return sum(others, first)
+    return cast(Tensor, sum(others, first))
 
 
 @contextmanager

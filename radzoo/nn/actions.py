@@ -104,7 +104,7 @@ class Hybrid(ActionDistribution):
 
     def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
         """Raw actions, from torch's generator."""
-        return self._joined([part.sample(sample_shape) for part in self.parts])
+        return self._joined([part.sample(tuple(sample_shape)) for part in self.parts])
 
     @property
     def mode(self) -> Tensor:

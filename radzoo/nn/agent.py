@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import torch
@@ -15,6 +15,7 @@ from radzoo.nn.heads import ConcatHead
 from radzoo.nn.indexing import distinct, rows
 from radzoo.nn.policy import Policy
 from radzoo.nn.task_encoder import TaskEncoder
+from radzoo.tasks import RewardMachine, Task
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.compound import Compound, Goal, as_goal
 from radzoo.tasks.english import read
@@ -134,7 +135,10 @@ class Agent(nn.Module):
     def study(self, tasks: TaskSet, training: bool = False) -> None:
         """Shows the head some rows ahead of use, with their tasks as it will then be given them."""
         if self.head.reads_all_kinds:
-            tasks = replace(tasks, rows=[replace(row, task=self.shown(row.task)) for row in tasks])
+            # Only a compound is shown as a compound, and no row holds one.
+            shown = (cast(Task | RewardMachine, self.shown(row.task)) for row in tasks)
+            rows = [replace(row, task=task) for row, task in zip(tasks, shown, strict=True)]
+            tasks = replace(tasks, rows=rows)
         self.head.study(tasks, training)
 
     def read(self, batch: TaskBatch, states: Indices) -> Tensor:

@@ -33,6 +33,8 @@ class TaskVectors:
         constant: Whether it is known never to change, as when nothing else holds it.
     """
 
+    _table: tuple[TaskBatch, Tensor] | None
+
     def __init__(self, encoder: Encoder, constant: bool = False) -> None:
         self.encoder = encoder
         self._constant = constant
@@ -74,7 +76,7 @@ class TaskVectors:
 
     def _clear(self) -> None:
         self._vectors: dict[Goal | str, Vector] = {}
-        self._table: tuple[TaskBatch, Tensor] | None = None
+        self._table = None
         self._bytes = 0
 
     def _remember(self, tasks: list[Any], embed: Encoder) -> dict[Any, Vector]:

@@ -81,8 +81,8 @@ class PlanningPolicy(Policy):
         planes = seen.to(torch.uint8).numpy(force=True).reshape(count, -1, n_planes)
         cells, agents = read_planes(planes, prices.shape[-1] - 1)
         moves = _neighbours(height, width)
-        paid = cheapest_routes(cells, agents, moves, prices.numpy(force=True))
-        paid = torch.from_numpy(paid).to(prices.device)
+        routes = cheapest_routes(cells, agents, moves, prices.numpy(force=True))
+        paid = torch.from_numpy(routes).to(prices.device)
         best = torch.einsum("bask,bsk->ba", paid.flatten(3), prices.flatten(2)).argmin(1)
         of_best = paid[torch.arange(count), best]
         # What two routes share cancels before it is priced, so a large price hides no small one.

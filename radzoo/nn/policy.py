@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from gymnasium import spaces
@@ -122,7 +122,10 @@ def mlp(sizes: Sequence[int], last_gain: float) -> nn.Sequential:
     return layers.append(orthogonal(nn.Linear(sizes[-2], sizes[-1]), last_gain))
 
 
-def orthogonal(layer: nn.Linear | nn.Conv2d, gain: float = 2**0.5) -> nn.Linear | nn.Conv2d:
+Layer = TypeVar("Layer", bound=nn.Linear | nn.Conv2d)
+
+
+def orthogonal(layer: Layer, gain: float = 2**0.5) -> Layer:
     """The layer, with orthogonal weights and a bias of zero."""
     nn.init.orthogonal_(layer.weight, gain)
     assert layer.bias is not None

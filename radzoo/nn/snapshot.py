@@ -43,7 +43,7 @@ class Snapshot:
         )
 
     def _copy_attributes(self, module: nn.Module) -> dict[str, Any]:
-        copies = {}
+        copies: dict[str, Any] = {}
         for name, value in vars(module).items():
             if name in _BUILT_IN and isinstance(value, dict | set) and not value:
                 # Each module has a dozen empty tables of hooks, which are quicker to check apart.

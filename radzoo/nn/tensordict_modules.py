@@ -1,5 +1,7 @@
 """An agent's actor and critic as TensorDict modules, for TorchRL's collectors and losses."""
 
+from typing import cast
+
 import torch
 from gymnasium import spaces
 from tensordict import TensorDictBase
@@ -22,7 +24,7 @@ class Trunk(nn.Module):
     def __init__(self, policy: Policy) -> None:
         super().__init__()
         self.policy = policy
-        self.in_keys = ["observation", "task"]
+        self.in_keys: list[str | tuple[str]] = ["observation", "task"]
 
     def forward(self, steps: TensorDictBase) -> tuple[Tensor, Tensor]:
         """The inputs of the policy's `actor` and `critic`, for steps with one batch axis."""
@@ -81,7 +83,7 @@ class Actor(ProbabilisticTensorDictSequential):
         sampler = ProbabilisticTensorDictModule(
             "logits",
             action_key,
-            distribution_class=trunk.policy.distribution,
+            distribution_class=cast(type, trunk.policy.distribution),  # any callable will do
             default_interaction_type=default,
             return_log_prob=True,
         )
@@ -90,7 +92,7 @@ class Actor(ProbabilisticTensorDictSequential):
     @property
     def trunk(self) -> Trunk:
         """The layers that it shares with the critic."""
-        return self.module[0].trunk
+        return cast(_Logits, self.module[0]).trunk
 
     def top(self, for_actor: Tensor, for_critic: Tensor) -> ActionDistribution:
         """The distribution of raw actions, from the trunk's output."""

@@ -1,5 +1,7 @@
 """The language head: a task's vector is a text embedder's vector of its instruction."""
 
+from typing import cast
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,6 +15,7 @@ from radzoo.language.embedders import (
 )
 from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.specification import Specification
 from radzoo.tasks.task import Task
 from radzoo.tasks.task_set import Row, TaskSet
 
@@ -72,8 +75,8 @@ class TextHead(TaskEncoder):
         self.register_buffer("centre", torch.zeros(dim))
         self.register_buffer("whitening", torch.eye(dim))
         self.register_buffer("fitted", torch.tensor(False))
-        self._stored: dict[Task, Vectors] = {}
-        self._instructions: dict[Task, str] = {}
+        self._stored: dict[Specification, Vectors] = {}
+        self._instructions: dict[Specification, str] = {}
         self._unchecked: list[TaskSet] = []
         self._stand_in: str | None = None
         self._backend: Embedder | None = None
@@ -172,7 +175,7 @@ class TextHead(TaskEncoder):
             misnamed &= own in (DEFAULT_EMBEDDER, PAPER_EMBEDDER)
             misnamed &= source in (DEFAULT_EMBEDDER, PAPER_EMBEDDER)
             in_doubt = source is None or self.embedder in (None, UNKNOWN_EMBEDDER) or misnamed
-            length = np.size(row.embedding)
+            length = np.size(cast(Vectors, row.embedding))
             if length != self.dim or not (in_doubt or source in (own, self._stand_in)):
                 raise ValueError(
                     f"{tasks.name} has vectors of {length} numbers from "

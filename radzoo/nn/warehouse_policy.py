@@ -124,7 +124,6 @@ class _Actor(nn.Module):
         super().__init__()
         self.linear = orthogonal(nn.Linear(width, n_outputs), 0.01)
         self.linear.bias.data[0] = 0.5  # it starts by driving forwards, and so finds something
-        self.linear.bias.data[0] = 0.5  # it starts by driving forwards, and so finds something
 
     def forward(self, inputs: Tensor) -> Tensor:
         outputs = self.linear(inputs[:, :-4])

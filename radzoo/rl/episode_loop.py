@@ -53,7 +53,7 @@ class EpisodeLoop:
         actions[copies] = chosen
         step = self.product.step(actions)
         self.actor.follow(step.labels)
-        own = Step(*(column[copies] for column in step))
+        own = Step._make(column[copies] for column in step)
         self._count(self._episode_of[copies], own)
         over = own.terminated | own.truncated
         given_up = self.actor.gives_up(copies) & ~over

@@ -1,7 +1,7 @@
 """Checks on an encoder that reads every kind of task and gives each proposition a vector."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from random import Random
@@ -96,14 +96,15 @@ def _chains(n_names: int, fewest: int, most: int, random: Random) -> Iterator[Dr
     """Single chains of stages, of each kind in turn. Half are strict, and half nested formulas."""
     plain: dict[str, Any] = {"min_stages": fewest, "max_stages": most, "max_chains": 1}
     plain |= {"hold_chance": 0, "response_chance": 0, "strict_chance": 0.5}
+    kinds: list[tuple[Callable[..., Any], dict[str, Any]]] = [
+        (GuardSampler, {}),
+        (RecurrenceSampler, {"prefix_chance": 0}),
+        (RewardMachineSampler, {}),
+    ]
     samplers = [
         kind(**plain | more | {steps: n_names})
         for steps in ("propositions", "alphabet")
-        for kind, more in (
-            (GuardSampler, {}),
-            (RecurrenceSampler, {"prefix_chance": 0}),
-            (RewardMachineSampler, {}),
-        )
+        for kind, more in kinds
     ]
     while True:
         for sampler in samplers:

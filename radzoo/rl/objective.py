@@ -114,7 +114,8 @@ def loss_builder(loss: str | dict[str, Any] | LossBuilder) -> LossBuilder:
     if not (isinstance(builder, type) and issubclass(builder, LossModule)):
         raise ValueError(f"{name} is not a TorchRL LossModule")
     # TorchRL's losses take any keyword, and ignore those that they do not know.
-    known = {key for cls in builder.__mro__ for key in inspect.signature(cls.__init__).parameters}
+    classes: tuple[type[Any], ...] = builder.__mro__
+    known = {key for cls in classes for key in inspect.signature(cls.__init__).parameters}
     if unknown := arguments.keys() - known:
         raise ValueError(f"{name} has no argument {min(unknown)!r}")
     return partial(builder, **arguments)

@@ -13,7 +13,7 @@ from radzoo.rl.audit import audit
 from radzoo.rl.evaluation import run_episodes
 from radzoo.rl.replay import in_words, play
 from radzoo.storage import PathLike
-from radzoo.tasks import RADSampler, Row, Task, TaskSet
+from radzoo.tasks import RADSampler, RewardMachine, Row, Task, TaskSet
 from radzoo.tasks.alphabet import AlphabetLike, make_alphabet
 from radzoo.tasks.ltl import looks_like_formula
 from radzoo.tasks.sources import FORMULA, SUFFIXES, load_tasks
@@ -151,10 +151,10 @@ def _names_tasks(text: str) -> bool:
 
 
 def _sample(alphabet: AlphabetLike, rng: np.random.Generator) -> list[Task]:
-    return RADSampler(alphabet, max_stages=3).sample(_REFERENCE_TASKS, rng)
+    return RADSampler(make_alphabet(alphabet), max_stages=3).sample(_REFERENCE_TASKS, rng)
 
 
-def _reference_tasks(model: nn.Module, inputs: dict[str, Any]) -> list[Task]:
+def _reference_tasks(model: nn.Module, inputs: dict[str, Any]) -> list[Task | RewardMachine]:
     """The tasks of a card's inputs, once each text head has made-up vectors for them."""
     tasks = [Row.from_line(line).task for line in inputs["rows"]]
     for head in _text_heads(model):

@@ -1,7 +1,7 @@
 """Collects experience as a TensorDict."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -149,7 +149,7 @@ class RolloutCollector:
         def stacked(column: Any) -> NDArray[Any]:
             return np.stack(column, axis=1).reshape(shape)
 
-        results = Step(*zip(*record.results, strict=True))
+        results = Step._make(zip(*record.results, strict=True))
         flags = {
             name: stacked(getattr(results, name))
             for name in ("terminated", "truncated", "success", "violation")
@@ -169,8 +169,9 @@ class RolloutCollector:
         }
         tensors = {name: torch.from_numpy(column) for name, column in columns.items()}
         tensors |= {name: torch.from_numpy(n).to(next_values.dtype) for name, n in numbers.items()}
-        outcomes = TensorDict(tensors, shape[:2]).apply(
+        moved = TensorDict(tensors, shape[:2]).apply(
             lambda column: column.unsqueeze(-1).to(next_values.device)
         )
+        outcomes = cast(TensorDict, moved)
         outcomes["state_value"] *= next_values
         return outcomes

@@ -25,7 +25,7 @@ class Compound(ABC):
 
     __slots__ = ("_depth", "_hash", "_parts")
     _combine: ClassVar[Callable[[Any, Any], Any]]
-    _total: ClassVar[Callable[[list[int]], int]]
+    _total: ClassVar[Callable[..., int]]
 
     def __init__(self, *parts: Any) -> None:
         given = parts[0] if len(parts) == 1 and isinstance(parts[0], Iterable) else parts
@@ -58,6 +58,12 @@ class Compound(ABC):
     def exclusive(self) -> bool:
         """Whether at most one name holds on a step."""
         return self._parts[0].exclusive
+
+    @property
+    def mentioned(self) -> Alphabet:
+        """The names that some part mentions, in the alphabet's order."""
+        names = {name for part in self._parts for name in part.mentioned}
+        return tuple(name for name in self.alphabet if name in names)
 
     @property
     def propositions(self) -> Alphabet | None:
@@ -168,7 +174,7 @@ class AllOf(Compound):
 
     __slots__ = ()
     _combine = operator.and_
-    _total = sum
+    _total = staticmethod(sum)
 
     @property
     def achieved(self) -> bool:
@@ -186,7 +192,7 @@ class AnyOf(Compound):
 
     __slots__ = ()
     _combine = operator.or_
-    _total = min
+    _total = staticmethod(min)
 
     @property
     def achieved(self) -> bool:

@@ -127,7 +127,7 @@ class Task(Specification):
         if not steps:
             raise ValueError("a cycle needs at least one step")
         began: dict[int, int] = {}
-        priorities = []
+        priorities: list[int] = []
         while state not in began:
             began[state] = len(priorities)
             for label in steps:

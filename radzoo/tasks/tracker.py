@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,7 +87,7 @@ class Tracker:
                 f"expected labels for {len(states)} steps over {len(self.names)} names, "
                 f"but got the shape {list(labels.shape)}"
             )
-        edges = _follow(self._states.rows, self._nodes.rows, states, flags)
+        edges = _follow(self._states.rows, self._nodes.rows, states, cast(NDArray[np.bool_], flags))
         moving = edges != _DECIDED
         for row in np.flatnonzero(edges < _DECIDED).tolist():
             if edges[row] == _TOO_MANY_NAMES:

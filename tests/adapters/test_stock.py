@@ -8,6 +8,7 @@ from gymnasium.vector import SyncVectorEnv
 from gymnasium.wrappers.vector import NormalizeObservation, TransformObservation
 
 from radzoo import Task, TaskWrapper
+from radzoo.tasks import AllOf, AnyOf
 
 DOOR_KEY = "minigrid:MiniGrid-DoorKey-5x5-v0"
 TWICE = Task.from_formula("F (a & X F a)", ALPHABET)
@@ -132,3 +133,14 @@ def test_declared_names_that_no_task_uses_are_ignored(kind):
     env.reset()
     with pytest.raises(ValueError, match="unknown symbol 'wlal'"):
         env.step(A)
+
+
+@pytest.mark.parametrize("kind, rewards", [(AllOf, [0, 0, 1]), (AnyOf, [0, 1])])
+def test_a_compound_over_an_alphabet_takes_declared_propositions(kind, rewards):
+    names = ["wall", "key", "door"]
+    task = kind(Task.from_formula(f"F {name}", names) for name in ("door", "key"))
+    assert task.mentioned == ("key", "door")
+    labels = iter([{"wall"}, {"key", "wall"}, {"door", "wall"}])
+    env = TaskWrapper(Dial(), lambda *_: next(labels), [task], Summary(), propositions=names)
+    env.reset()
+    assert [env.step(A)[1] for _ in rewards] == rewards

@@ -31,7 +31,7 @@ class MinigridRooms(Rooms):
     def step(self, actions: Indices) -> Flags:
         """Acts in every room whose episode has not ended."""
         self.goals = np.full(len(self._envs), NO_GOAL)
-        for copy in np.flatnonzero(~self.terminated):
+        for copy in np.flatnonzero(~self.terminated).tolist():
             observation, _, self.terminated[copy], _, info = self._envs[copy].step(actions[copy])
             self.goals[copy] = info["goal"]
             self._see(copy, observation)

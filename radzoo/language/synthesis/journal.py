@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from filelock import FileLock, Timeout
 
@@ -110,7 +110,7 @@ class Journal:
         verified = row.instruction is not None
         failures = row.extras["generated"]["history"] if verified else row.extras["failures"]
         attempts = [Attempt(**failure) for failure in failures]
-        self.outcomes[row.task] = Outcome(row if verified else None, attempts)
+        self.outcomes[cast(Task, row.task)] = Outcome(row if verified else None, attempts)
 
     def _append(self, line: str) -> None:
         data, size = line.encode() + b"\n", self._path.stat().st_size

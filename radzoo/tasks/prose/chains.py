@@ -5,9 +5,10 @@ A chain here is goals in order with nothing to avoid. The caller checks each gue
 
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import cast
 
-from radzoo.tasks.alphabet import column
-from radzoo.tasks.automata.comparison import Word, counterexample
+from radzoo.tasks.alphabet import Label, Symbol, column
+from radzoo.tasks.automata.comparison import counterexample
 from radzoo.tasks.automata.dfa import Dfa
 from radzoo.tasks.prose.layout import Graph
 from radzoo.tasks.prose.plan import Plan, Stage, Symbols, build, columns
@@ -90,7 +91,7 @@ def _necessary(graph: Graph) -> list[Chain]:
     return _irredundant(graph, chains, any_route=False) if len(chains) <= 2 * MAX_CHAINS else []
 
 
-def _accepts(task: Dfa, word: Word) -> bool:
+def _accepts(task: Dfa, word: Iterable[Label]) -> bool:
     table, state = task.table, 0
     for symbol in word:
         state = table[state, column(task.alphabet, symbol)]
@@ -101,7 +102,8 @@ def _sufficient(graph: Graph) -> list[Chain]:
     """Chains whose completion is accepted: each a shortest word not yet covered, widened."""
     task = graph.task
     chains: list[Chain] = []
-    while word := counterexample(task, build(_plan(chains, True), task.alphabet)):
+    while found := counterexample(task, build(_plan(chains, True), task.alphabet)):
+        word = cast(list[Symbol], found)  # the task is finite, and over an alphabet
         if len(chains) == MAX_CHAINS or len(word) > MAX_LENGTH or not _accepts(task, word):
             raise _TooTangledError
         chain = [1 << column(task.alphabet, symbol) for symbol in word]

@@ -48,15 +48,15 @@ def find_duties(task: Machine, steps: NamedSteps) -> tuple[list[Duty], Automaton
             break
     further = islice(candidates.further(), MAX_FURTHER_DUTIES)
     while rest is None:
-        duty = next(further, None)
-        if duty is None:
+        extra = next(further, None)
+        if extra is None:
             return None
-        tighter = meaning.endless([*duties, duty], steps).machine
+        tighter = meaning.endless([*duties, extra], steps).machine
         if counterexample(kept, tighter) is None:
             continue
         comparison = _Comparison(task, tighter, steps)
         if comparison.is_implied():
-            duties.append(duty)
+            duties.append(extra)
             kept = tighter
             rest = comparison.finite_rest()
     for duty in duties[::-1]:

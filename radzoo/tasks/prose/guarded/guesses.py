@@ -69,7 +69,8 @@ def _endless(machine: Machine, steps: NamedSteps) -> Iterator[Guess]:
 def _can_be_a_part(plan: Plan) -> bool:
     """Whether a plan says nothing, such as "never" or "you are done", about the whole task."""
     stages = [stage for route in plan.routes for stage in route]
-    ends = [part.then for stage in stages for part in (stage, *stage.rules)]
+    ends = [stage.then for stage in stages]
+    ends += [rule.then for stage in stages for rule in stage.rules]
     return not plan.always and not plan.debts and (len(plan.routes) > 1 or DONE not in ends)
 
 
