@@ -23,6 +23,7 @@ SMALL_PPO = [
 ]
 SMALL_GAME = ["--model.batch_size=16", "--model.updates=4"]
 SMALL_AGENT = [*SMALL_PPO, "--data.pool_size=8"]
+SMALL_ROBOT = [*SMALL_AGENT, "--model.rollout_steps=8", "--model.action_repeat=2"]
 WITH_TEXT = [*SMALL_PPO, "--data.train", "tasks.jsonl"]
 SMALL_DQN = ["--model.updates=2", "--model.batch_size=16", "--model.capacity=200"]
 # Each makes 64 steps an iteration.
@@ -34,6 +35,14 @@ RUNS = {
     "ppo-concat": ["--config", "ppo-concat", *WITH_TEXT],
     "token-agent": ["--config", "token-agent", *SMALL_AGENT],
     "letter-agent": ["--config", "letter-agent", *SMALL_AGENT],
+    "guard-encoder": ["--config", "guard-encoder", "--model.passes=1", "--data.pool_size=64"],
+    "office": ["--config", "office", *SMALL_PPO],
+    "zones-agent": ["--config", "zones-agent", *SMALL_ROBOT],
+    "zones-nm-agent": ["--config", "zones-nm-agent", *SMALL_ROBOT],
+    "safety-gym-agent": ["--config", "safety-gym-agent", *SMALL_ROBOT],
+    "warehouse-agent": ["--config", "warehouse-agent", *SMALL_ROBOT],
+    "flatworld-agent": ["--config", "flatworld-agent", *SMALL_AGENT],
+    "grid-agent": ["--config", "grid-agent", *SMALL_AGENT],
     "babyai-wvf": ["--config", "babyai-wvf", *SMALL_DQN, "--model.model.width=32"],
     "babyai-gru": ["--config", "babyai-gru", *SMALL_DQN, "--data.split=1"],
     "fine-tuned head": ["--config", "ppo-rad", *SMALL_AGENT, "--model.head.frozen=false"],

@@ -125,6 +125,7 @@ def test_a_walled_grid_is_connected_and_its_walls_stop_the_agent():
             reached |= set(graph.moves[list(reached)].ravel())
         assert reached == set(np.flatnonzero(cells != WALL))
     for action, offset in [(0, -9), (2, -1), (1, 9), (3, 1)]:
+        copies = started(world, 50)
         before = copies.positions.copy()
         blocked = copies.cells[np.arange(50), before + offset] == WALL
         copies.step(np.full(50, action))

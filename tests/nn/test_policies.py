@@ -88,6 +88,8 @@ def test_joining_leaves_the_features_as_they_were(cases):
 
 
 def test_it_runs_under_vmap_as_torchrls_advantages_need(cases):
+    if not cases[0][0].traceable:
+        pytest.skip("it runs a compiled search, so TorchRL needs deactivate_vmap=True")
     for policy, observations, vectors in cases:
         pairs = [policy.tensor(each).unflatten(0, (2, 3)) for each in (observations, vectors)]
         values = torch.vmap(partial(outputs, policy))(*pairs)[1].flatten(0, 1)
