@@ -2,12 +2,12 @@
 seed_everything: 0
 trainer:
   default_root_dir: runs/zones-nm-agent
-  check_val_every_n_epoch: 200
+  check_val_every_n_epoch: 400
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 25_000_000
-    anneal_steps: 25_000_000
+    total_steps: 30_000_000
+    anneal_steps: 30_000_000
     head:
       class_path: radzoo.zoo.loading.encoder
       init_args: {name: rad-guard-encoder-v1}
@@ -22,12 +22,12 @@ model:
     action_repeat: 4
     epochs: 2
     minibatches: 16
-    gamma: 0.994
+    gamma: 0.995
     gae_lambda: 0.9
     entropy_coeff: 0.002
     shaping: 0.5
     visit_reward: 1.0
-    stay_reward: 0.012
+    stay_reward: 0.01
     failed_reward: -2.0
     ended_reward: -2.0
     evaluation_episodes: 300
@@ -41,7 +41,7 @@ data:
       class_path: radzoo.tasks.MixedSampler
       init_args:
         # An endless task's episode is several times as long as a finite one's.
-        weights: [70, 26, 2, 2]
+        weights: [25, 22, 1, 1, 55]
         samplers:
           - class_path: radzoo.tasks.GuardSampler
             init_args: {alphabet: &colours [red, green, purple, yellow], max_chains: 3}
@@ -51,3 +51,13 @@ data:
             init_args: {alphabet: *colours, min_stages: 2, or_chance: 0.1}
           - class_path: radzoo.tasks.PersistenceSampler
             init_args: {alphabet: *colours, max_stages: 3, ban_chance: 0.7}
+          # Several goals in any order, where the agent must choose one that keeps green alive.
+          - class_path: radzoo.tasks.GuardSampler
+            init_args:
+              alphabet: *colours
+              min_stages: 3
+              max_chains: 4
+              branch_chance: 0
+              avoid_chance: 0.25
+              or_chance: 0.1
+              ban_chance: 0.05

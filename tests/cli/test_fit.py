@@ -22,6 +22,12 @@ SMALL_PPO = [
     "--model.minibatches=2",
 ]
 SMALL_GAME = ["--model.batch_size=16", "--model.updates=4"]
+SMALL_GUARDS = [
+    "--model.batch_size=16",
+    "--model.batches=4",
+    "--model.passes=1",
+    "--data.pool_size=64",
+]
 SMALL_AGENT = [*SMALL_PPO, "--data.pool_size=8"]
 SMALL_ROBOT = [*SMALL_AGENT, "--model.rollout_steps=8", "--model.action_repeat=2"]
 WITH_TEXT = [*SMALL_PPO, "--data.train", "tasks.jsonl"]
@@ -35,7 +41,7 @@ RUNS = {
     "ppo-concat": ["--config", "ppo-concat", *WITH_TEXT],
     "token-agent": ["--config", "token-agent", *SMALL_AGENT],
     "letter-agent": ["--config", "letter-agent", *SMALL_AGENT],
-    "guard-encoder": ["--config", "guard-encoder", "--model.passes=1", "--data.pool_size=64"],
+    "guard-encoder": ["--config", "guard-encoder", *SMALL_GUARDS],
     "office": ["--config", "office", *SMALL_PPO],
     "zones-agent": ["--config", "zones-agent", *SMALL_ROBOT],
     "zones-nm-agent": ["--config", "zones-nm-agent", *SMALL_ROBOT],
