@@ -64,7 +64,9 @@ def bake(
     Example:
         >>> from radzoo import Task
         >>> baked = bake(Task.from_formula("!b U a", ["a", "b"]))
-        >>> baked["rewards"][baked["starts"][0]].tolist()
+        >>> (start,) = baked["starts"]
+        >>> rewards = baked["rewards"]
+        >>> rewards[start].tolist()
         [1.0, -1.0, 0.0]
     """
     batch = _batch_of(tasks)
