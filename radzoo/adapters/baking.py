@@ -15,7 +15,7 @@ from radzoo.tasks.automata.packing import Machines
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.rewards import Rewards
 from radzoo.tasks.samplers import Sampler
-from radzoo.tasks.task_set import TaskSet
+from radzoo.tasks.task_set import listed
 from radzoo.tasks.tracker import Tracker
 
 Arrays = dict[str, NDArray[Any]]
@@ -160,11 +160,7 @@ def _batch_of(tasks: Any) -> TaskBatch:
         raise ValueError(
             "arrays hold a fixed list of tasks: bake the sampler's sample(count, seed)"
         )
-    if isinstance(tasks, TaskSet):
-        tasks = tasks.tasks
-    elif isinstance(tasks, str) or not isinstance(tasks, Iterable):
-        tasks = [tasks]
-    batch = TaskBatch.of(tasks)
+    batch = tasks if isinstance(tasks, TaskBatch) else TaskBatch.of(listed(tasks))
     machines = batch.machines
     if machines.exclusive.any() != machines.exclusive.all():
         raise ValueError(

@@ -131,7 +131,7 @@ class TaskWrapper(gym.Wrapper[Any, Any, Any, Any], gym.utils.RecordConstructorAr
             raise gym.error.ResetNeeded("call reset() before step()")
         observation, env_reward, terminated, truncated, info = self.env.step(action)
         reward = self._progression.step(episode, observation, info, env_reward, terminated)
-        terminated = episode.success or episode.violation or bool(terminated)
+        terminated = episode.decided or bool(terminated)
         info = info | episode.report()
         return self._observe(observation, episode), reward, terminated, truncated, info
 

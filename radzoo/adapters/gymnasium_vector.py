@@ -129,7 +129,7 @@ class VectorTaskWrapper(VectorWrapper):
             rewards[index] = self._progression.step(
                 episode, row, info, env_rewards[index], terminated[index]
             )
-            if episode.success or episode.violation:
+            if episode.decided:
                 terminated[index] = True
         ended = terminated | truncated
 

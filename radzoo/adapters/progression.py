@@ -1,6 +1,6 @@
 """What every adapter shares: it draws tasks, labels steps and hands them to the tracker."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from radzoo.tasks.alphabet import Alphabet, AlphabetLike, show
 from radzoo.tasks.compound import Goal, as_goal
 from radzoo.tasks.rewards import Rewards
 from radzoo.tasks.samplers import Sampler
-from radzoo.tasks.task_set import TaskSet
+from radzoo.tasks.task_set import listed
 from radzoo.tasks.tracker import Tracker
 from radzoo.zoo.loading import load
 
@@ -45,6 +45,11 @@ class Episode:
     visits: int = 0
     owed: float = 0.0
     used: frozenset[str] | None = None
+
+    @property
+    def decided(self) -> bool:
+        """Whether the task has ended the episode."""
+        return self.success or self.violation
 
     def report(self) -> dict[str, Any]:
         """Its entries of `info`."""
@@ -188,11 +193,7 @@ class Progression:
         raise ValueError("the sampler draws only tasks that are achieved or failed from the start")
 
     def _playable(self, tasks: Any) -> list[Goal]:
-        if isinstance(tasks, TaskSet):
-            tasks = tasks.tasks
-        elif isinstance(tasks, str) or not isinstance(tasks, Iterable):
-            tasks = [tasks]
-        goals = [self._matched(task) for task in tasks]
+        goals = [self._matched(task) for task in listed(tasks)]
         if not goals:
             raise ValueError("no tasks were given")
         if not (playable := [goal for goal in goals if not goal.trivial]):

@@ -133,7 +133,7 @@ class TaskTransform(Transform):
             rewards[index] = self._progression.step(
                 episode, observation, row, row.get("reward"), row.get("terminated")
             )
-            decided[index] = episode.success or episode.violation
+            decided[index] = episode.decided
         device = next_tensordict.get("done").device
         shape = (*next_tensordict.batch_size, 1)
         next_tensordict.set("reward", torch.as_tensor(rewards.reshape(shape), device=device))

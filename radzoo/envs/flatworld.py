@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from radzoo.envs.arenas import Arenas, Floats
 from radzoo.envs.canvas import Canvas, colour_of
-from radzoo.envs.world import World
+from radzoo.envs.world import World, check_max_steps
 from radzoo.tasks.batch import Indices
 
 DISCS = (
@@ -32,9 +32,9 @@ _COMPASS = np.array([(0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1),
 MOVES = np.vstack([STRIDE * _COMPASS / np.linalg.norm(_COMPASS, axis=1, keepdims=True), (0, 0)])
 """North, east, south, west, north-east, south-east, north-west, south-west, and stay."""
 
-_CENTRES = np.array([centre for _, centre, _ in DISCS])
-_RADII = np.array([radius for _, _, radius in DISCS])
-_HAS_COLOUR = np.array([[colour == name for name in COLOURS] for colour, _, _ in DISCS])
+CENTRES = np.array([centre for _, centre, _ in DISCS])
+RADII = np.array([radius for _, _, radius in DISCS])
+HAS_COLOUR = np.array([[colour == name for name in COLOURS] for colour, _, _ in DISCS])
 
 
 class FlatWorld(World):
@@ -48,8 +48,7 @@ class FlatWorld(World):
     exclusive = False
 
     def __init__(self, max_steps: int = 500) -> None:
-        if max_steps < 1:
-            raise ValueError(f"max_steps must be positive, not {max_steps}")
+        check_max_steps(max_steps)
         self.max_steps = max_steps
         self.label_sets = _label_sets()
         # The step that leaves the square is observed too.
@@ -97,9 +96,9 @@ class Flats(Arenas):
 
 def colours_at(positions: Floats) -> NDArray[np.bool_]:
     """`[B, 7]`: which colours hold at `[B, 2]` positions."""
-    east = positions[:, :1] - _CENTRES[:, 0]
-    north = positions[:, 1:] - _CENTRES[:, 1]
-    return (east**2 + north**2 < _RADII**2) @ _HAS_COLOUR
+    east = positions[:, :1] - CENTRES[:, 0]
+    north = positions[:, 1:] - CENTRES[:, 1]
+    return (east**2 + north**2 < RADII**2) @ HAS_COLOUR
 
 
 @cache

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from radzoo.envs.cells import CellCopies
 from radzoo.envs.pictures import WALL, CellMap
-from radzoo.envs.world import World
+from radzoo.envs.world import World, check_max_steps
 from radzoo.tasks.batch import Indices
 
 WIDTH, HEIGHT = 12, 9
@@ -49,8 +49,7 @@ class OfficeWorld(World):
     observations_repeat = True
 
     def __init__(self, one_hot: bool = False, max_steps: int = 1000) -> None:
-        if max_steps < 1:
-            raise ValueError(f"max_steps must be positive, not {max_steps}")
+        check_max_steps(max_steps)
         self.one_hot = one_hot
         self.max_steps = max_steps
         self.views = np.eye(len(_CELLS), dtype=np.uint8) if one_hot else np.array(_CELLS, np.uint8)

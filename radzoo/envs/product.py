@@ -11,7 +11,7 @@ from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.batch import Indices, TaskBatch, TaskLike
 from radzoo.tasks.compound import Compound, Goal, as_goal
 from radzoo.tasks.rewards import Rewards
-from radzoo.tasks.task_set import TaskSet
+from radzoo.tasks.task_set import is_single, listed
 from radzoo.tasks.tracker import Labels, Tracker
 
 Pool = TaskBatch | list[Goal]
@@ -22,10 +22,9 @@ def as_pool(tasks: TaskBatch | Iterable[TaskLike], names: Alphabet) -> Pool:
     """A batch of these tasks, or a list if any is a compound, matched to a world's names."""
     if isinstance(tasks, TaskBatch) and tasks.alphabet == names:
         return tasks
-    if isinstance(tasks, str) or not isinstance(tasks, Iterable):
+    if is_single(tasks):
         raise ValueError(f"expected a list of tasks, not one {type(tasks).__name__}")
-    listed = tasks.tasks if isinstance(tasks, TaskSet) else tasks
-    goals = [as_goal(task).over(names) for task in listed]
+    goals = [as_goal(task).over(names) for task in listed(tasks)]
     return goals if any(isinstance(goal, Compound) for goal in goals) else TaskBatch.of(goals)
 
 

@@ -14,7 +14,7 @@ from radzoo.envs import point_robot
 from radzoo.envs.arenas import BINS, Arenas, in_body_frame, inside, scatter, sense
 from radzoo.envs.canvas import Canvas, colour_of
 from radzoo.envs.point_robot import MAX_ACCELERATION, MAX_TURN_RATE, TOP_SPEED
-from radzoo.envs.world import World
+from radzoo.envs.world import World, check_max_steps
 from radzoo.kernels import kernel
 from radzoo.tasks.batch import Indices
 
@@ -69,8 +69,7 @@ class WarehouseWorld(World):
     )
 
     def __init__(self, max_steps: int = 1000) -> None:
-        if max_steps < 1:
-            raise ValueError(f"max_steps must be positive, not {max_steps}")
+        check_max_steps(max_steps)
         self.max_steps = max_steps
         high = np.full(OBSERVATION_SIZE, np.inf, np.float32)
         low = -high

@@ -155,3 +155,9 @@ class World(ABC):
     def to_actions(self, chosen: NDArray[Any]) -> NDArray[Any]:
         """A policy's choices as actions: indices from 0, or vectors in which 1 is a bound."""
         return to_actions(self.action_space, chosen)
+
+
+def check_max_steps(max_steps: int) -> None:
+    """Refuses a time limit that leaves an episode no step."""
+    if max_steps < 1:
+        raise ValueError(f"max_steps must be positive, not {max_steps}")

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from radzoo.envs import point_robot
 from radzoo.envs.arenas import BINS, Arenas, Floats, scatter, sense
 from radzoo.envs.canvas import Canvas, colour_of
-from radzoo.envs.world import World
+from radzoo.envs.world import World, check_max_steps
 from radzoo.kernels import kernel
 from radzoo.tasks.alphabet import make_alphabet
 from radzoo.tasks.batch import Indices
@@ -50,8 +50,7 @@ class ZonesWorld(World):
     start_gap = _GAP
 
     def __init__(self, colours: Sequence[str] = COLOURS, max_steps: int = 1000) -> None:
-        if max_steps < 1:
-            raise ValueError(f"max_steps must be positive, not {max_steps}")
+        check_max_steps(max_steps)
         self.colours = self.alphabet = make_alphabet(colours)
         self.max_steps = max_steps
         self.action_space = point_robot.controls_space()

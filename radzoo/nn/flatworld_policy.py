@@ -6,7 +6,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from radzoo.envs.flatworld import COLOURS, DISCS, EDGE, MOVES, STRIDE, FlatWorld, colours_at
+from radzoo.envs.flatworld import (
+    CENTRES,
+    COLOURS,
+    EDGE,
+    HAS_COLOUR,
+    MOVES,
+    RADII,
+    STRIDE,
+    FlatWorld,
+    colours_at,
+)
 from radzoo.envs.world import World
 from radzoo.nn.binding import Gates, bind
 from radzoo.nn.policy import Policy, mlp, orthogonal
@@ -50,9 +60,9 @@ class FlatWorldPolicy(Policy):
         constants = {
             "members": pieces,
             "moves": MOVES,
-            "centres": [centre for _, centre, _ in DISCS],
-            "radii": [radius for _, _, radius in DISCS],
-            "disc_colours": [[colour == name for name in COLOURS] for colour, _, _ in DISCS],
+            "centres": CENTRES,
+            "radii": RADII,
+            "disc_colours": HAS_COLOUR,
             "ways": _ways(tuple(map(tuple, pieces))),
         }
         for name, values in constants.items():

@@ -1,6 +1,5 @@
 """The one interface from tasks to vectors."""
 
-from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
@@ -14,7 +13,7 @@ from radzoo.tasks.compound import Compound, Goal, as_goal, as_goals
 from radzoo.tasks.english import read
 from radzoo.tasks.specification import Specification
 from radzoo.tasks.task import Task
-from radzoo.tasks.task_set import TaskSet
+from radzoo.tasks.task_set import TaskSet, is_single, listed
 
 COLLISION = 1e-3
 """Embeddings of unequal tasks that lie closer than this, by `unit_distance`, have collided."""
@@ -90,7 +89,7 @@ class TaskEncoder(nn.Module):
 
     def forward(self, tasks: Any) -> Tensor:
         """The vector of a task, a reward machine or a sentence; for a list, a stack of them."""
-        if _single(tasks):
+        if is_single(tasks):
             return self.forward([tasks])[0]
         if not isinstance(tasks, TaskBatch):
             tasks = tasks.tasks if isinstance(tasks, TaskSet) else list(tasks)
@@ -115,7 +114,7 @@ class TaskEncoder(nn.Module):
             ValueError: The encoder `separates` and is frozen, yet two unequal tasks collide.
         """
         sides = [_listed(first), _listed(second)]
-        if not _single(first) and not _single(second) and len(sides[0]) != len(sides[1]):
+        if not is_single(first) and not is_single(second) and len(sides[0]) != len(sides[1]):
             raise ValueError(f"cannot pair {len(sides[0])} tasks with {len(sides[1])}")
         names = _all_names(sides[0] + sides[1])
         sides = [[t if isinstance(t, str) else t.over(names) for t in side] for side in sides]
@@ -123,7 +122,7 @@ class TaskEncoder(nn.Module):
         distances = unit_distance(left, right)
         if self.separates and self.frozen:
             _refuse_collisions(sides, distances, names)
-        return distances[0] if _single(first) and _single(second) else distances
+        return distances[0] if is_single(first) and is_single(second) else distances
 
     def _embed_side(self, tasks: list[Any], names: Alphabet | None) -> Tensor:
         if tasks and all(isinstance(task, str) for task in tasks):
@@ -168,17 +167,9 @@ def unit_distance(first: Tensor, second: Tensor) -> Tensor:
     return torch.linalg.vector_norm(unit(first, dim=-1) - unit(second, dim=-1), dim=-1)
 
 
-def _single(tasks: Any) -> bool:
-    return isinstance(tasks, str) or not isinstance(tasks, Iterable)
-
-
 def _listed(tasks: Any) -> list[Any]:
     """One task or several as a list, with each `dfa.DFA` converted."""
-    if _single(tasks):
-        tasks = [tasks]
-    elif isinstance(tasks, TaskSet):
-        tasks = tasks.tasks
-    return [task if isinstance(task, str) else as_goal(task) for task in tasks]
+    return [task if isinstance(task, str) else as_goal(task) for task in listed(tasks)]
 
 
 def _all_names(tasks: list[Any]) -> Alphabet | None:

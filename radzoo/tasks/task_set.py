@@ -234,3 +234,15 @@ def _checked_vector(numbers: Any) -> NDArray[np.float32]:
     if not all(abs(number) < 1e38 for number in numbers):
         raise ValueError('"embedding" holds a number that is not finite')
     return np.array(numbers, np.float32)
+
+
+def is_single(tasks: Any) -> bool:
+    """Whether an argument is one task or one sentence, rather than several."""
+    return isinstance(tasks, str) or not isinstance(tasks, Iterable)
+
+
+def listed(tasks: Any) -> list[Any]:
+    """One task, several, or those of a task set, as a list."""
+    if is_single(tasks):
+        return [tasks]
+    return list(tasks.tasks if isinstance(tasks, TaskSet) else tasks)

@@ -7,7 +7,7 @@ from radzoo.envs.babyai.pick_ups import PickUpTable, pick_up_table
 from radzoo.envs.babyai.rooms import DISTRACTORS, EMPTY, INSIDE, LABELS, NO_GOAL, Action, effects
 from radzoo.envs.babyai.tiles import AHEAD, FIRST_ARROW, FIRST_GOAL, FLOOR, Tiles
 from radzoo.envs.search import fewest_steps
-from radzoo.envs.world import PositionGraph
+from radzoo.envs.world import PositionGraph, check_max_steps
 from radzoo.tasks import Task
 from radzoo.tasks.automata.distances import distances_to
 from radzoo.tasks.batch import Indices
@@ -23,8 +23,7 @@ def check_settings(objects: int, max_steps: int) -> None:
     """Refuses a number of objects or a time limit that the room cannot have."""
     if not 1 <= objects <= MAX_OBJECTS:
         raise ValueError(f"a room has from 1 to {MAX_OBJECTS} objects, not {objects}")
-    if max_steps < 1:
-        raise ValueError(f"max_steps must be positive, not {max_steps}")
+    check_max_steps(max_steps)
 
 
 def lay_out_for(task: Task | None, objects: int, max_steps: int, rng: np.random.Generator) -> Tiles:

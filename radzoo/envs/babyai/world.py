@@ -9,7 +9,7 @@ from radzoo.envs.babyai.minigrid_rooms import MinigridRooms
 from radzoo.envs.babyai.missions import ATTRIBUTES, GOALS
 from radzoo.envs.babyai.rooms import MAX_STEPS, Action, Rooms
 from radzoo.envs.babyai.tiles import IMAGE_SHAPE
-from radzoo.envs.world import World
+from radzoo.envs.world import World, check_max_steps
 
 
 class RoomWorld(World):
@@ -30,8 +30,7 @@ class RoomWorld(World):
     observation_space = spaces.Box(0, 255, IMAGE_SHAPE, np.uint8)
 
     def __init__(self, minigrid: bool = False, max_steps: int = MAX_STEPS) -> None:
-        if max_steps < 1:
-            raise ValueError(f"max_steps must be positive, not {max_steps}")
+        check_max_steps(max_steps)
         self.minigrid = minigrid
         self.max_steps = max_steps
         self.action_space = spaces.Discrete(len(Action))
