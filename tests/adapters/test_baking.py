@@ -60,7 +60,11 @@ def test_a_large_vocabulary_costs_no_columns(tmp_path):
 
 
 def test_any_encoder_any_container_and_compounds():
+    torch.manual_seed(0)
     encoder = Summary()
+    with torch.no_grad():  # sums of 1024ths are exact, so the size of a batch changes nothing
+        for weights in encoder.parameters():
+            weights.copy_((weights * 1024).round() / 1024)
     both = AllOf(*TASKS[:2])
     for given, tasks in [(TaskSet.of(TASKS), TASKS), ([both], [both.to_task()])]:
         baked = radzoo.bake(given, encoder)

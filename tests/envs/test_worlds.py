@@ -163,8 +163,13 @@ def test_it_can_be_scored_and_watched(world):
     finite = run_episodes(agent, [task_in(world)], 5).scores()
     endings = [finite[name] for name in ("success", "violation", "timeout", "ended")]
     assert sum(endings) == pytest.approx(1)
-    endless = run_episodes(agent, [task_in(world, "G F {}")], 5).scores()
-    assert endless["optimal_visits"] is None or endless["visits"] <= endless["optimal_visits"]
+    patrol = task_in(world, "G F {}")
+    if type(world).__name__ == "FetchWorld":  # its objects get used up
+        with pytest.raises(ValueError, match="not an endless task"):
+            run_episodes(agent, [patrol], 5)
+    else:
+        endless = run_episodes(agent, [patrol], 5).scores()
+        assert endless["optimal_visits"] is None or endless["visits"] <= endless["optimal_visits"]
     drawable = type(world).__name__ != "GymWorld"  # CartPole needs pygame to draw
     frames = list(play(agent, task_in(world), 0, pictures=drawable))
     assert [frame.step for frame in frames] == list(range(len(frames)))
