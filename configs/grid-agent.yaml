@@ -6,8 +6,8 @@ trainer:
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 1_300_000
-    anneal_steps: 1_300_000
+    total_steps: 900_000
+    anneal_steps: 900_000
     head:
       class_path: radzoo.zoo.loading.encoder
       init_args: {name: rad-guard-encoder-v1}
@@ -45,7 +45,12 @@ data:
             init_args: {alphabet: *letters, max_stages: 3, avoid_chance: 0.9, ban_chance: 0.4}
           - class_path: radzoo.tasks.GuardSampler
             init_args:
-              {alphabet: *letters, min_stages: 2, max_stages: 3, max_chains: 1, deadline_chance: 0.6}
+              alphabet: *letters
+              min_stages: 2
+              max_stages: 3
+              max_chains: 1
+              deadline_chance: 0.6
+              max_deadline: 4
           - class_path: radzoo.tasks.RADSampler
             init_args: {alphabet: *letters}
           - class_path: radzoo.tasks.RecurrenceSampler

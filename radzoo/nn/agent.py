@@ -45,6 +45,11 @@ class Agent(nn.Module):
         if head.per_symbol != policy.per_symbol:
             gives = "a vector for each symbol" if head.per_symbol else "one vector for a task"
             raise ValueError(f"{type(policy).__name__} cannot use a head that gives {gives}")
+        if not isinstance(head, policy.head_type):
+            raise ValueError(
+                f"{type(policy).__name__} needs a {policy.head_type.__name__} as its head, "
+                f"not a {type(head).__name__}"
+            )
         self.head = head
         self.policy = policy
         self.greedy = greedy

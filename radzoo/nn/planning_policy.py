@@ -6,17 +6,25 @@ import numpy as np
 import torch
 from gymnasium import spaces
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from radzoo.envs.grid import LetterWorld
 from radzoo.envs.walled_grid import WalledGridWorld, neighbours
 from radzoo.envs.world import World
 from radzoo.nn.binding import Gates
+from radzoo.nn.guard_encoder import READINGS, GuardEncoder
 from radzoo.nn.policy import Policy, mlp, orthogonal
 from radzoo.nn.routes import cheapest_routes, read_planes
+from radzoo.tasks.automata.roles import Roles
 
 _neighbours = cache(neighbours)
-_LARGEST_LOG_PRICE = 9.0
-_UNIT_AREA = 100
+# A name has three gates: a small toll for crossing it, its being no goal, and its doing harm.
+_FIRST_LOGITS = (-3.0, 1.0, -4.0)
+_LOGIT_SCALE = 4.0  # so that a gate can saturate within a short run
+_FAINT_HARM = 0.1
+_LARGEST_LOG_WEIGHT = 6.0
+# Putting a step off to a later stage gains a little, which breaks ties towards the nearer goal.
+_LOG_STAGE_DISCOUNT = -0.1
 
 
 class PlanningPolicy(Policy):
@@ -27,32 +35,39 @@ class PlanningPolicy(Policy):
     iteration network (Tamar et al., NeurIPS 2016). A route's cost is a sum of prices, through which
     the gradient flows. Only the prices are learned, so no weight depends on the map or the names.
 
+    A later stage sways the next move too seldom for rewards to teach its prices. So one network
+    prices every stage, from that stage's share of the `READINGS`, and the head must be a
+    `GuardEncoder`. The prices are mild in training mode, and decisive in evaluation mode.
+
     An observation is `[height, width, planes]`: one for each name, one for walls unless there are
     none, and one for the agent.
 
     Args:
         world: The grid to act in.
         task_dim: The length of the task head's vector for one name.
-        stages: How many stages a route looks ahead.
+        stages: How many stages a route looks ahead. The readings tell of four.
         width: The width of the hidden layers.
     """
 
     per_symbol = True
     any_names = True
     traceable = False
+    head_type = GuardEncoder
 
-    def __init__(self, world: World, task_dim: int, stages: int = 4, width: int = 64) -> None:
+    picks: Tensor
+
+    def __init__(self, world: World, task_dim: int, stages: int = 4, width: int = 32) -> None:
         super().__init__(world, task_dim)
         if not isinstance(world, WalledGridWorld | LetterWorld):
             raise ValueError(f"PlanningPolicy cannot read a {type(world).__name__}")
         self.stages = stages
         self.width = width
-        self.gates = Gates(task_dim, 2 * stages, width)
-        orthogonal(self.gates.output, 0.3)
-        # For each stage, the price of any step, and that of stopping where there is no name.
-        self.whole_task = orthogonal(nn.Linear(width, 2 * stages), 0.1)
-        later = torch.arange(stages, dtype=torch.float32)
-        self.whole_task.bias.data = torch.cat([-0.5 * later, 3 - 0.5 * later])
+        self.register_buffer("picks", _readings_by_stage(stages), persistent=False)
+        self.gates = Gates(self.picks.shape[1], len(_FIRST_LOGITS), width)
+        orthogonal(self.gates.output, 0.1)
+        self.gates.output.bias.data = torch.tensor(_FIRST_LOGITS) / _LOGIT_SCALE
+        # What a step in a stage counts for. One under a deadline must outweigh many others.
+        self.log_weight = orthogonal(nn.Linear(width, 1), 0.1)
         sharpness = nn.Linear(1, 1, bias=False)
         nn.init.constant_(sharpness.weight, -1.0)
         self.actor = nn.Sequential(nn.Unflatten(1, (-1, 1)), sharpness, nn.Flatten())
@@ -69,15 +84,17 @@ class PlanningPolicy(Policy):
         return observations
 
     def read(self, vectors: Tensor) -> Tensor:
-        """The task's summary, then logarithms of prices: for the whole task, and for each name."""
-        of_names, summary = self.gates(vectors)
-        logs = torch.cat([self.whole_task(summary), of_names.flatten(1)], dim=1)
-        return torch.cat([summary, logs.clamp(-_LARGEST_LOG_PRICE, _LARGEST_LOG_PRICE)], dim=1)
+        """The first stage's summary, each stage's log weight, and each name's logits by stage."""
+        readings = torch.einsum("bnr,sfr->bsnf", vectors[..., : len(READINGS)], self.picks)
+        logits, summaries = self.gates(readings.flatten(0, 1))
+        weights = self.log_weight(summaries).clamp(-_LARGEST_LOG_WEIGHT, _LARGEST_LOG_WEIGHT)
+        by_task = [part.unflatten(0, (-1, self.stages)).flatten(1) for part in (weights, logits)]
+        return torch.cat([summaries[:: self.stages], *by_task], dim=1)
 
     def join(self, seen: Tensor, read: Tensor) -> tuple[Tensor, Tensor]:
         """How much dearer each move is than the best, and what the best route costs by stage."""
         count, height, width, n_planes = seen.shape
-        prices = self._prices(read[:, self.width :].float().exp(), height * width)
+        prices = self._prices(read[:, self.width :].float(), height * width)
         planes = seen.to(torch.uint8).numpy(force=True).reshape(count, -1, n_planes)
         cells, agents = read_planes(planes, prices.shape[-1] - 1)
         moves = _neighbours(height, width)
@@ -91,11 +108,30 @@ class PlanningPolicy(Policy):
         for_critic = torch.cat([read[:, : self.width], route.log1p().to(read.dtype) / 2], dim=1)
         return (3 * regrets.log1p()).to(read.dtype), for_critic
 
-    def _prices(self, raw: Tensor, area: int) -> Tensor:
+    def _prices(self, read: Tensor, area: int) -> Tensor:
         """`[B, stages, 2, names + 1]`: for crossing and for stopping, with no name last."""
-        step, stopping_nowhere = raw[:, : 2 * self.stages].chunk(2, dim=1)
-        of_names = raw[:, 2 * self.stages :].unflatten(1, (-1, self.stages, 2)).movedim(1, -1)
-        of_none = torch.stack([torch.zeros_like(step), stopping_nowhere], dim=2)
-        # A detour can be as long as the map is large, so what must outweigh one grows with it.
-        extra = torch.cat([of_names, of_none[..., None]], dim=3) * max(1, area / _UNIT_AREA)
-        return step[..., None, None] + extra
+        later = torch.arange(self.stages, device=read.device)
+        weights = (read[:, : self.stages] + _LOG_STAGE_DISCOUNT * later).exp()
+        logits = read[:, self.stages :].unflatten(1, (self.stages, -1, len(_FIRST_LOGITS)))
+        toll, no_goal, harm = (_LOGIT_SCALE * logits).sigmoid().unbind(3)
+        if self.training:
+            # A gate learns only while some route still takes the wrong way. Worth no more than a
+            # common detour, it is pressed all the way to 0 or 1.
+            detour = area**0.5
+        else:
+            # To outweigh the longest detour, a gate is magnified, and so must first lose its noise.
+            detour = area
+            no_goal, harm = no_goal.round(), 2 * (harm - _FAINT_HARM).relu()
+        crossing = pad(toll + detour * harm, (0, 1), value=0)
+        stopping = pad(detour * (no_goal + harm), (0, 1), value=detour)
+        return weights[..., None, None] * (1 + torch.stack([crossing, stopping], dim=2))
+
+
+def _readings_by_stage(stages: int) -> Tensor:
+    """`[stages, features, READINGS]`: picks like features for each stage, or 0 if there is none."""
+    features = [
+        [(feature, stage) for feature in (*Roles._fields, "urgency", "slow_urgency")]
+        + [("slow_urgency", stage + 1), ("length", 1), ("endless", 1)]
+        for stage in range(1, stages + 1)
+    ]
+    return torch.tensor([[[one == r for r in READINGS] for one in row] for row in features]).float()

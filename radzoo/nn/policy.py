@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from radzoo.envs.world import World
 from radzoo.nn.actions import ActionDistribution, action_distribution, n_outputs
+from radzoo.nn.task_encoder import TaskEncoder
 from radzoo.nn.transfer import to_device
 
 
@@ -33,6 +34,7 @@ class Policy(nn.Module):
         per_symbol: Whether it reads one vector for each symbol, rather than one for the task.
         any_names: Whether it takes tasks over other names than its world's, and any number of them.
         traceable: Whether it is made of torch's operations alone, as `torch.export` and ONNX need.
+        head_type: The class of the heads whose vectors it can read.
     """
 
     actor: nn.Module
@@ -40,6 +42,7 @@ class Policy(nn.Module):
     per_symbol = False
     any_names = False
     traceable = True
+    head_type: type[TaskEncoder] = TaskEncoder
 
     def __init__(self, world: World, task_dim: int) -> None:
         super().__init__()

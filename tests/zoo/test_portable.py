@@ -81,7 +81,7 @@ def test_a_saved_program_takes_any_batch_over_other_names(tmp_path):
 
 def test_what_cannot_be_exported_is_named():
     with pytest.raises(ValueError, match="PlanningPolicy runs compiled code"):
-        radzoo.to_program(new_agent(nn.PlanningPolicy, envs.LetterWorld()))
+        radzoo.to_program(radzoo.load("grid-agent-v1"))
     with pytest.raises(ValueError, match="not a OneStepHead"):
         radzoo.to_program(nn.OneStepHead())
     with pytest.raises(ValueError, match="reads 3 names, not 4"):
