@@ -46,7 +46,7 @@ class RadEncoder(TaskEncoder):
         self.width = width
         self.heads = heads
         self.attention_width = attention_width
-        self.gain = gain
+        self.gain = float(gain)
         self.first_state = nn.Embedding(3, width)
         # An edge has its symbols, the step with no symbol, both ends' kinds and whether it loops.
         self.layer = EdgeGATv2(width, n_symbols + 1 + 3 + 3 + 1, heads, attention_width)

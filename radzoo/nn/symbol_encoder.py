@@ -57,7 +57,7 @@ class SymbolEncoder(TaskEncoder):
         self.width = width
         self.heads = heads
         self.attention_width = attention_width
-        self.gain = gain
+        self.gain = float(gain)
         self.first_state = nn.Embedding(3, width)
         self.layer = EdgeGATv2(
             width, _TRANSITION_FEATURES + _BOOLEAN_FEATURES, heads, attention_width

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from radzoo.nn.transfer import send
+from radzoo.nn.transfer import send, with_floats_as
 from radzoo.tasks.alphabet import Alphabet
 from radzoo.tasks.batch import Indices, TaskBatch
 from radzoo.tasks.compound import Compound, Goal, as_goal, as_goals
@@ -152,10 +152,7 @@ class TaskEncoder(nn.Module):
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """An array on this encoder's device. Floats take the type of its weights."""
-        tensor = torch.as_tensor(array)
-        if tensor.is_floating_point():
-            tensor = tensor.to(self.dtype)  # before the move, as some devices have no float64
-        return send(tensor, self.device)
+        return send(with_floats_as(array, self.dtype), self.device)
 
 
 def unit_distance(first: Tensor, second: Tensor) -> Tensor:

@@ -13,12 +13,16 @@ _ALIGNMENT = 16
 
 def to_device(arrays: Sequence[NDArray[Any] | Tensor], like: Tensor) -> list[Tensor]:
     """Some arrays on the device of `like`, in one transfer. Floats also take its type."""
-    tensors = [torch.as_tensor(array) for array in arrays]
-    # Floats change type before they move, as some devices have no float64.
-    tensors = [each.to(like.dtype) if each.is_floating_point() else each for each in tensors]
+    tensors = [with_floats_as(array, like.dtype) for array in arrays]
     if len(tensors) > 1 and not like.is_cpu and all(each.is_cpu for each in tensors):
         return send_packed(tensors, like.device)
     return [send(each, like.device) for each in tensors]
+
+
+def with_floats_as(array: NDArray[Any] | Tensor, dtype: torch.dtype) -> Tensor:
+    """An array as a tensor. Floats change type before they move, as some devices lack float64."""
+    tensor = torch.as_tensor(array)
+    return tensor.to(dtype) if tensor.is_floating_point() else tensor
 
 
 def send(tensor: Tensor, device: torch.device) -> Tensor:

@@ -123,6 +123,8 @@ def _verdict(episode: Episodes) -> str:
     steps = "1 step" if episode.steps[0] == 1 else f"{episode.steps[0]} steps"
     sentences = [f"{ending} {steps}."]
     totals = {"return": "Return", "visits": "Accepting visits", "stay": "Last stay"}
+    if all(scores.get(f"{best}stay") == scores.get(f"{best}visits") for best in ("", "optimal_")):
+        del totals["stay"]  # as in a patrol, whose visits nothing breaks
     for name, words in totals.items():
         if name in scores:
             best = scores[f"optimal_{name}"]

@@ -145,6 +145,8 @@ def _trusted(name: str, trust: Trusted) -> Any:
             cls = resolve_name(trusted) if isinstance(trusted, str) else trusted
         except (ImportError, AttributeError) as error:
             raise ValueError(f"cannot import {trusted}: {error}") from None
+        if not callable(cls):
+            raise ValueError(f"only a class or a function can be trusted, and {trusted} is neither")
         if _path(cls) == name:
             return cls
     raise ValueError(

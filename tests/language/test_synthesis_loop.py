@@ -2,10 +2,11 @@ import contextlib
 import random
 
 import pytest
+from oracle_notation import write_machine
 
 from radzoo.language.chat import make_chat
 from radzoo.language.synthesis import ChatLearner, ChatOracle, Describer, Loop, Reader, prompts
-from radzoo.language.synthesis.notation import read_machine, write_machine
+from radzoo.language.synthesis.notation import read_machine
 from radzoo.language.synthesis.outline import trace, write_outline
 from radzoo.language.synthesis.replies import instruction_of, objection_to
 from radzoo.tasks import RADSampler, Task, english

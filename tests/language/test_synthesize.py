@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from oracle_notation import write_machine
 
 import radzoo
 from radzoo.cli.main import main
@@ -11,7 +12,6 @@ from radzoo.language.chat import make_chat
 from radzoo.language.errors import ServerError
 from radzoo.language.synthesis import ChatLearner, Describer, Loop, Reader, prompts, synthesize
 from radzoo.language.synthesis.journal import journal_path
-from radzoo.language.synthesis.notation import write_machine
 from radzoo.language.synthesis.outline import write_outline
 from radzoo.language.synthesis.sources import sample_tasks
 from radzoo.tasks import RewardMachine, Task, TaskSet, english

@@ -149,6 +149,8 @@ def test_a_saved_agent_has_the_hubs_metadata_and_names_its_own_code(tmp_path):
     assert all(text in card.text for text in ("Leans: left", "Gymnasium", ".leaning']"))
     with pytest.raises(ValueError, match="trust"):
         radzoo.load(tmp_path / "pole")
+    with pytest.raises(ValueError, match="only a class or a function can be trusted"):
+        radzoo.load(tmp_path / "pole", trust=["json"])
     assert same(radzoo.load(tmp_path / "pole", trust=[leaning]), agent)
     with pytest.raises(ValueError, match="exists already"):
         radzoo.save(agent, tmp_path / "pole")

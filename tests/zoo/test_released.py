@@ -68,6 +68,7 @@ def test_a_damaged_file_is_refused(folder, file):
         ({"model": {"architecture": "os.getcwd", "arguments": {}}}, "not part of radzoo"),
         ({"model": {"function": "os.getcwd"}}, "not part of radzoo"),
         ({"model": {"architecture": "RadEncoder", "arguments": {"width": 8}}}, "do not fit"),
+        ({"model": {"architecture": "RadEncoder", "arguments": {"gain": None}}}, "bad arguments"),
         ({"model": {"architecture": "RadEncoder", "arguments": {"wdith": 8}}}, "bad arguments"),
     ],
 )

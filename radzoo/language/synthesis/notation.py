@@ -1,6 +1,5 @@
 """Tasks as a chat Oracle writes them: JSON that lists only the moves that matter."""
 
-import json
 from typing import Any
 
 from radzoo.tasks import Task
@@ -9,24 +8,6 @@ from radzoo.tasks.automata.tables import check_size
 from radzoo.tasks.formats.json_rows import parse_json
 
 DONE, FAILED = "done", "failed"
-
-
-def write_machine(task: Task) -> str:
-    """A task in the notation that `prompts.NOTATION` explains."""
-    names: list[str] = []
-    moves: dict[str, dict[str, str]] = {}
-    otherwise: dict[str, str] = {}
-    for number, outcome in enumerate(task.outcomes):
-        names.append(DONE if outcome > 0 else FAILED if outcome < 0 else f"s{number}")
-    for name, (*targets, idle) in zip(names, task.table.tolist(), strict=True):
-        if name in (DONE, FAILED):
-            continue
-        steps = zip(task.alphabet, targets, strict=True)
-        moves[name] = {symbol: names[target] for symbol, target in steps if target != idle}
-        if names[idle] != name:
-            otherwise[name] = names[idle]
-    machine = {"start": names[0], "moves": moves} | ({"otherwise": otherwise} if otherwise else {})
-    return json.dumps(machine, ensure_ascii=False)
 
 
 def read_machine(reply: str, alphabet: Alphabet) -> Task:
