@@ -71,6 +71,7 @@ class Product:
         seed: Seeds the maps and the draws.
         rewards: What steps pay.
         first: Each copy's first task, as a place in the pool; by default they are drawn.
+        max_steps: Cuts episodes off at this length, if it is shorter than the world's limit.
 
     Attributes:
         states: For each copy, the state of `tracker` that is its remaining task.
@@ -88,8 +89,10 @@ class Product:
         seed: Any = None,
         rewards: Rewards | None = None,
         first: Indices | None = None,
+        max_steps: int | None = None,
     ) -> None:
         self.world = world
+        self.max_steps = min(world.max_steps, max_steps or world.max_steps)
         self.rewards = rewards
         self.rng = np.random.default_rng(seed)
         self.states = np.zeros(count, np.int64)
@@ -140,7 +143,7 @@ class Product:
         self.states[:] = progress.states
         self.steps += 1
         terminated = progress.terminal | self.copies.terminated
-        out_of_time = (self.steps >= self.world.max_steps) | self.copies.truncated
+        out_of_time = (self.steps >= self.max_steps) | self.copies.truncated
         rewards = progress.rewards
         if self.tracker.rewards.shaping:
             rewards -= self.tracker.forfeit(self.states) * terminated

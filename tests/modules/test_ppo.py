@@ -16,6 +16,7 @@ from radzoo.envs import TokenWorld
 from radzoo.envs.torchrl_env import ProductEnv
 from radzoo.modules import PPO
 from radzoo.nn import Agent, GeneralPolicy
+from radzoo.rl.evaluation import run_episodes
 from radzoo.rl.objective import ClippedLoss
 from radzoo.tasks import AllOf, RADSampler
 
@@ -177,6 +178,14 @@ def test_resuming_is_exact_within_a_kept_pool_and_with_a_loss_that_adapts(tmp_pa
         torch.testing.assert_close(second.state_dict(), whole.state_dict(), atol=0, rtol=0)
         assert second.statistics.means == whole.statistics.means
         assert second.steps_done == 7 * 16 * 8 * 2
+
+
+def test_training_alone_cuts_episodes_off_early():
+    module = fit([task("G F far")], world=Line(max_steps=7), episode_steps=3)
+    assert logged(module, "train/steps") == 3
+    assert set(run_episodes(module.model, [task("G F far")], 10).steps) == {7}
+    with pytest.raises(ValueError, match="episode_steps must be positive"):
+        fit(episode_steps=0)
 
 
 def test_a_config_replaces_the_loss(radzoo_cli):
