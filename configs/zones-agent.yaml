@@ -13,21 +13,24 @@ model:
       init_args: {name: rad-guard-encoder-v1}
     policy: radzoo.nn.ZonesPolicy
     world: radzoo.envs.ZonesWorld
-    greedy: true
+    # Its likeliest action can be to stand still between two ways round, which a sample resolves.
+    greedy: false
     learning_rate: 0.0015
     n_envs: 512
     rollout_steps: 32
     action_repeat: 4
+    episode_steps: 400
     epochs: 2
     minibatches: 16
-    gamma: 0.995
+    # At 0.995, saving 20 steps is worth a risk of a few percent.
+    gamma: 0.998
     gae_lambda: 0.9
     entropy_coeff: 0.002
     shaping: 0.5
     visit_reward: 1.0
-    stay_reward: 0.01
-    failed_reward: -2.0
-    ended_reward: -2.0
+    stay_reward: 0.005
+    failed_reward: -4.0
+    ended_reward: -4.0
     evaluation_episodes: 300
 data:
   class_path: radzoo.datamodules.TaskData

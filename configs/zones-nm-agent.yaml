@@ -6,8 +6,8 @@ trainer:
 model:
   class_path: radzoo.modules.PPO
   init_args:
-    total_steps: 30_000_000
-    anneal_steps: 30_000_000
+    total_steps: 20_000_000
+    anneal_steps: 20_000_000
     head:
       class_path: radzoo.zoo.loading.encoder
       init_args: {name: rad-guard-encoder-v1}
@@ -15,21 +15,25 @@ model:
       class_path: radzoo.nn.ZonesPolicy
       init_args: {named: true}
     world: radzoo.envs.ZonesNMWorld
-    greedy: true
+    greedy: false
     learning_rate: 0.0015
     n_envs: 512
     rollout_steps: 32
     action_repeat: 4
+    episode_steps: 400
+    # Otherwise the loss of green shows only in a reward that never comes, hundreds of steps later.
+    end_lost: true
     epochs: 2
     minibatches: 16
-    gamma: 0.995
+    gamma: 0.996
     gae_lambda: 0.9
     entropy_coeff: 0.002
     shaping: 0.5
     visit_reward: 1.0
-    stay_reward: 0.01
-    failed_reward: -2.0
-    ended_reward: -2.0
+    stay_reward: 0.008
+    # Most tasks here are long, and with harsher penalties the agent is slow to start moving.
+    failed_reward: -1.0
+    ended_reward: -0.5
     evaluation_episodes: 300
 data:
   class_path: radzoo.datamodules.TaskData

@@ -1,6 +1,7 @@
 """The product of a world with tasks: progression, reward and termination."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -8,9 +9,12 @@ from numpy.typing import NDArray
 
 from radzoo.envs.world import Flags, World
 from radzoo.tasks.alphabet import Alphabet
+from radzoo.tasks.automata.moves import members
+from radzoo.tasks.automata.roles import Analysis
 from radzoo.tasks.batch import Indices, TaskBatch, TaskLike
 from radzoo.tasks.compound import Compound, Goal, as_goal
 from radzoo.tasks.rewards import Rewards
+from radzoo.tasks.specification import Specification
 from radzoo.tasks.task_set import is_single, listed
 from radzoo.tasks.tracker import Labels, Tracker
 
@@ -72,6 +76,7 @@ class Product:
         rewards: What steps pay.
         first: Each copy's first task, as a place in the pool; by default they are drawn.
         max_steps: Cuts episodes off at this length, if it is shorter than the world's limit.
+        end_lost: Whether to terminate an episode once its task needs a name that is `Copies.gone`.
 
     Attributes:
         states: For each copy, the state of `tracker` that is its remaining task.
@@ -90,9 +95,11 @@ class Product:
         rewards: Rewards | None = None,
         first: Indices | None = None,
         max_steps: int | None = None,
+        end_lost: bool = False,
     ) -> None:
         self.world = world
         self.max_steps = min(world.max_steps, max_steps or world.max_steps)
+        self.end_lost = end_lost
         self.rewards = rewards
         self.rng = np.random.default_rng(seed)
         self.states = np.zeros(count, np.int64)
@@ -143,6 +150,8 @@ class Product:
         self.states[:] = progress.states
         self.steps += 1
         terminated = progress.terminal | self.copies.terminated
+        if self.end_lost:
+            terminated |= self._lost()
         out_of_time = (self.steps >= self.max_steps) | self.copies.truncated
         rewards = progress.rewards
         if self.tracker.rewards.shaping:
@@ -199,9 +208,29 @@ class Product:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _lost(self) -> Flags:
+        if (gone := self.copies.gone()) is None:
+            raise ValueError(
+                f"{type(self.world).__name__} does not say which names are gone, so it cannot "
+                "end lost episodes"
+            )
+        if self._needed is None:
+            self._needed = np.concatenate([_needed_names(task) for task in self.batch])
+        return (self._needed[self.states] & gone).any(1)
+
     def _track(self, pool: Pool, ongoing: TaskBatch | None = None) -> None:
+        self._needed: Flags | None = None
         self._playable = playable(pool)
         self.pool = pool
         self._tracked = pool if ongoing is None else TaskBatch.join([TaskBatch.of(pool), ongoing])
         self.tracker = Tracker(self.world.alphabet, self.rewards)
         self._starts = self.tracker.add(self._tracked)
+
+
+@lru_cache(4096)  # a pool is tracked anew at each iteration
+def _needed_names(task: Specification) -> Flags:
+    """`[states, names]`: the names without which each state's next gain cannot be had."""
+    needed = np.zeros((task.n_states, len(task.alphabet)), bool)
+    for state, names in enumerate(Analysis(task.machine).needed):
+        needed[state, list(members(names))] = True
+    return needed

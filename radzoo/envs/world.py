@@ -47,7 +47,7 @@ class Copies(ABC):
     """The running state of B copies of a world. A `with` block closes them.
 
     Five methods are required. The others add layouts that suit the task, pictures for `play`, the
-    exact optimum, and a way to save the steps of finished copies.
+    exact optimum, and ways to save the steps of episodes that are finished or lost.
 
     Attributes:
         terminated: `[B]`, or False: in which copies the world itself has ended the episode.
@@ -88,6 +88,10 @@ class Copies(ABC):
 
     def retire(self, which: Indices) -> None:  # noqa: B027
         """Hears that these copies' results go unused until a reset, so they need not move."""
+
+    def gone(self) -> Flags | None:
+        """`[B, names]`: the names that cannot hold again before a reset, if the world can tell."""
+        return None
 
     def context(self, copy: int) -> tuple[Any, dict[str, Any]]:
         """The observation and the info of one copy's last step, for a reward that is computed."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from radzoo.envs import point_robot
 from radzoo.envs.arenas import BINS, Arenas, Floats, scatter, sense
 from radzoo.envs.canvas import Canvas, colour_of
-from radzoo.envs.world import World, check_max_steps
+from radzoo.envs.world import Flags, World, check_max_steps
 from radzoo.kernels import kernel
 from radzoo.tasks.alphabet import make_alphabet
 from radzoo.tasks.batch import Indices
@@ -144,6 +144,10 @@ class VanishingZones(Zones):
         on_purple = labels == COLOURS.index("purple")
         colours[on_purple[:, None] & (colours == COLOURS.index("green"))] = _GONE
         return labels
+
+    def gone(self) -> Flags:
+        """`[copies, colours]`: which colours have no zone left."""
+        return ~(self.records["colours"][:, :, None] == np.arange(len(COLOURS))).any(1)
 
 
 @kernel

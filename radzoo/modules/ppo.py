@@ -64,11 +64,13 @@ class PPO(ZooModule):
         ended_reward: What it pays when the world terminates an episode whose task is undecided.
         action_repeat: For how many steps training holds each action. The trained agent still
             chooses at every step, and `gamma` and `total_steps` still count single steps.
-        episode_steps: Cuts training episodes off at this length, so that few steps go to those that
-            can no longer be won. Evaluation keeps the world's limit.
         loss: Builds a TorchRL loss from the actor and the critic, in place of `ClippedLoss`: a
             callable, its dotted name, or a `class_path` with `init_args`. The sum of its entries
             that begin with "loss_" is minimised.
+        episode_steps: Cuts training episodes off at this length, so that few steps go to those that
+            are stuck. Evaluation keeps the world's limit.
+        end_lost: Whether training terminates an episode, with `ended_reward`, once its task needs a
+            name that the world says is gone.
     """
 
     def __init__(
@@ -98,8 +100,9 @@ class PPO(ZooModule):
         shaping: float = 0.0,
         ended_reward: float = 0.0,
         action_repeat: int = 1,
-        episode_steps: int | None = None,
         loss: str | dict[str, Any] | LossBuilder | None = None,
+        episode_steps: int | None = None,
+        end_lost: bool = False,
     ) -> None:
         super().__init__(Agent(head, policy(world, head.dim), greedy), total_steps, init_from)
         require_positive(
@@ -147,6 +150,7 @@ class PPO(ZooModule):
         self.ended_reward = ended_reward
         self.action_repeat = action_repeat
         self.episode_steps = episode_steps
+        self.end_lost = end_lost
         self.make_loss: Callable[..., LossModule] = (
             partial(ClippedLoss, **weights) if loss is None else loss_builder(loss)
         )
@@ -236,9 +240,14 @@ class PPO(ZooModule):
             if role not in ("vectors", "train"):  # a task with no vector would fail hours later
                 agent.embed_all(tasks.playable())
         self.rng = np.random.default_rng([self.seed, self.global_rank])
-        pool = self.datamodule.pool(0)
         self.product = Product(
-            agent.world, pool, self.n_envs, self.rng, self.rewards, max_steps=self.episode_steps
+            agent.world,
+            self.datamodule.pool(0),
+            self.n_envs,
+            self.rng,
+            self.rewards,
+            max_steps=self.episode_steps,
+            end_lost=self.end_lost,
         )
         self.statistics = EpisodeStatistics(self.n_envs)
         for built in ("trunk", "collector", "loss"):

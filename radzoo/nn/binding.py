@@ -9,6 +9,7 @@ from radzoo.envs.world import World
 from radzoo.nn.policy import Policy, mlp, orthogonal
 
 _SUMMARY = 32
+_NAMED_SCALE = 2.0
 
 
 class Gates(nn.Module):
@@ -80,8 +81,8 @@ class BoundPolicy(Policy):
         channels: How many gates each name gets.
         width: The width of the trunk.
         depth: Its number of layers.
-        named: Whether each name also learns what is special about it, as where one colour removes
-            another. The weights then fit these names alone.
+        named: Whether a name's gates also depend on which name has which vector, as they must where
+            one colour removes another. The weights then fit these names alone.
     """
 
     per_symbol = True
@@ -108,7 +109,12 @@ class BoundPolicy(Policy):
         self._share = (example.numel() - n_own) // n_names
         self._n_features = self.own_features(example).shape[1]
         self._n_places = self.readings(example).shape[2]
-        self.gates = Gates(task_dim, channels, _SUMMARY, n_names if named else 0)
+        self.gates = Gates(task_dim, channels, _SUMMARY)
+        if named:
+            # It starts at zero. Names that start apart drown what the task asks of them.
+            self.by_name = orthogonal(
+                nn.Linear(n_names * task_dim, _SUMMARY + n_names * channels), 0
+            )
         n_inputs = self._n_features + channels * self._n_places + _SUMMARY
         self.trunk = mlp([n_inputs, *[width] * depth], last_gain=2**0.5)
         self.actor = mlp([width, self.n_outputs], last_gain=0.01)
@@ -126,6 +132,13 @@ class BoundPolicy(Policy):
                 "does not have an equal share for each name"
             )
         return observations[:, self.n_own :].unflatten(1, (-1, self._share))
+
+    def surroundings(self, bound: Tensor, own: Tensor) -> Tensor:
+        """What the trunk reads of the `[B, channels * places]` bound readings, in as many numbers.
+
+        By default it reads them as they are. Override this to use how the places are laid out.
+        """
+        return bound
 
     def space_for(self, shape: tuple[int, ...], n_names: int) -> spaces.Box:
         """The world's observations, with a share for each of so many names."""
@@ -146,13 +159,18 @@ class BoundPolicy(Policy):
     def read(self, vectors: Tensor) -> Tensor:
         """The task's summary, then each name's gates."""
         logits, summary = self.gates(vectors)
-        return torch.cat([summary, logits.sigmoid().flatten(1)], dim=1)
+        logits = logits.flatten(1)
+        if self.named:
+            special = self.by_name(vectors.flatten(1))
+            summary = summary + special[:, :_SUMMARY]
+            logits = logits + _NAMED_SCALE * special[:, _SUMMARY:]
+        return torch.cat([summary, logits.sigmoid()], dim=1)
 
     def join(self, seen: Tensor, read: Tensor) -> tuple[Tensor, Tensor]:
         """The trunk's reading of the bound observation, which the actor and the critic share."""
         readings = seen[:, self._n_features :].unflatten(1, (-1, self._n_places))
         gates = read[:, _SUMMARY:].unflatten(1, (-1, self.channels))
-        bound = bind(gates, readings).flatten(1)
-        inputs = torch.cat([seen[:, : self._n_features], bound, read[:, :_SUMMARY]], dim=1)
-        hidden = self.trunk(inputs).relu()
+        own = seen[:, : self._n_features]
+        around = self.surroundings(bind(gates, readings).flatten(1), own)
+        hidden = self.trunk(torch.cat([own, around, read[:, :_SUMMARY]], dim=1)).relu()
         return hidden, hidden

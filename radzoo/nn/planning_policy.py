@@ -37,7 +37,7 @@ class PlanningPolicy(Policy):
 
     A later stage sways the next move too seldom for rewards to teach its prices. So one network
     prices every stage, from that stage's share of the `READINGS`, and the head must be a
-    `GuardEncoder`. The prices are mild in training mode, and decisive in evaluation mode.
+    `GuardEncoder`. The prices are mild while it learns, and decisive when the agent acts.
 
     An observation is `[height, width, planes]`: one for each name, one for walls unless there are
     none, and one for the agent.
@@ -93,8 +93,15 @@ class PlanningPolicy(Policy):
 
     def join(self, seen: Tensor, read: Tensor) -> tuple[Tensor, Tensor]:
         """How much dearer each move is than the best, and what the best route costs by stage."""
+        return self._plan(seen, read, decisive=not self.training)
+
+    def logits(self, seen: Tensor, read: Tensor) -> Tensor:
+        """The logits for acting, which has decisive prices in either mode."""
+        return self.actor(self._plan(seen, read, decisive=True)[0])
+
+    def _plan(self, seen: Tensor, read: Tensor, decisive: bool) -> tuple[Tensor, Tensor]:
         count, height, width, n_planes = seen.shape
-        prices = self._prices(read[:, self.width :].float(), height * width)
+        prices = self._prices(read[:, self.width :].float(), height * width, decisive)
         planes = seen.to(torch.uint8).numpy(force=True).reshape(count, -1, n_planes)
         cells, agents = read_planes(planes, prices.shape[-1] - 1)
         moves = _neighbours(height, width)
@@ -108,20 +115,20 @@ class PlanningPolicy(Policy):
         for_critic = torch.cat([read[:, : self.width], route.log1p().to(read.dtype) / 2], dim=1)
         return (3 * regrets.log1p()).to(read.dtype), for_critic
 
-    def _prices(self, read: Tensor, area: int) -> Tensor:
+    def _prices(self, read: Tensor, area: int, decisive: bool) -> Tensor:
         """`[B, stages, 2, names + 1]`: for crossing and for stopping, with no name last."""
         later = torch.arange(self.stages, device=read.device)
         weights = (read[:, : self.stages] + _LOG_STAGE_DISCOUNT * later).exp()
         logits = read[:, self.stages :].unflatten(1, (self.stages, -1, len(_FIRST_LOGITS)))
         toll, no_goal, harm = (_LOGIT_SCALE * logits).sigmoid().unbind(3)
-        if self.training:
-            # A gate learns only while some route still takes the wrong way. Worth no more than a
-            # common detour, it is pressed all the way to 0 or 1.
-            detour = area**0.5
-        else:
+        if decisive:
             # To outweigh the longest detour, a gate is magnified, and so must first lose its noise.
             detour = area
             no_goal, harm = no_goal.round(), 2 * (harm - _FAINT_HARM).relu()
+        else:
+            # A gate learns only while some route still takes the wrong way. Worth no more than a
+            # common detour, it is pressed all the way to 0 or 1.
+            detour = area**0.5
         crossing = pad(toll + detour * harm, (0, 1), value=0)
         stopping = pad(detour * (no_goal + harm), (0, 1), value=detour)
         return weights[..., None, None] * (1 + torch.stack([crossing, stopping], dim=2))

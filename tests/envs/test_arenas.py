@@ -5,7 +5,9 @@ import math
 import numpy as np
 import pytest
 
+from radzoo import Task
 from radzoo.envs.flatworld import FlatWorld
+from radzoo.envs.product import Product
 from radzoo.envs.safety_gym import SafetyGymWorld
 from radzoo.envs.warehouse import Handling, WarehouseWorld
 from radzoo.envs.zones import ZonesNMWorld, ZonesWorld
@@ -86,6 +88,30 @@ def test_purple_removes_green_until_the_next_episode():
     assert [visit(zone) for zone in (2, 4, 2, 0)] == [(1, True), (2, False), (4, False), (0, False)]
     copies.reset(np.arange(1), np.random.default_rng(0))
     assert visit(3) == (1, True)
+
+
+@pytest.mark.parametrize("end_lost", [False, True])
+def test_an_episode_is_lost_once_its_task_needs_the_green_that_is_gone(end_lost):
+    formulas = {
+        "F (red & F green)": True,
+        "G F green & G F red": True,
+        "F (green | red)": False,
+        "!green U red": False,
+    }
+    tasks = [Task.from_formula(formula, ZonesNMWorld().alphabet) for formula in formulas]
+    product = Product(ZonesNMWorld(), tasks, 4, 0, first=np.arange(4), end_lost=end_lost)
+    assert not product.step(np.zeros((4, 2))).terminated.any()
+    records = product.copies.records
+    records["pose"][:, :2] = records["centres"][:, 4]
+    step = product.step(np.zeros((4, 2)))
+    assert step.terminated.tolist() == [lost and end_lost for lost in formulas.values()]
+    assert not step.violation.any()
+
+
+def test_a_world_that_cannot_tell_what_is_gone_cannot_end_lost_episodes():
+    product = Product(ZonesWorld(), [Task.from_formula("F red")], 1, end_lost=True)
+    with pytest.raises(ValueError, match="ZonesWorld does not say which names are gone"):
+        product.step(np.zeros((1, 2)))
 
 
 def test_the_closed_form_is_mujoco_s_robot():

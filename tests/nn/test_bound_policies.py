@@ -4,15 +4,18 @@ import numpy as np
 import pytest
 import torch
 
+import radzoo
 from radzoo import Task
 from radzoo.envs import FlatWorld, LetterWorld, WalledGridWorld, WarehouseWorld, ZonesWorld
 from radzoo.envs.pictures import WALL
 from radzoo.envs.walled_grid import neighbours
-from radzoo.nn import Agent, BoundPolicy, OneStepHead, PlanningPolicy, ZonesPolicy
+from radzoo.nn import Agent, BoundPolicy, GuardEncoder, OneStepHead, PlanningPolicy, ZonesPolicy
 from radzoo.nn.binding import bind
 from radzoo.nn.flatworld_policy import FlatWorldPolicy
 from radzoo.nn.routes import cheapest_routes
 from radzoo.nn.warehouse_policy import WarehousePolicy
+from radzoo.nn.zones_policy import RingLayer
+from radzoo.rl.evaluation import run_episodes
 
 
 def started(world, count=8, steps=0):
@@ -61,6 +64,15 @@ def test_the_zones_policy_recovers_the_velocity_in_the_robot_s_frame():
     np.testing.assert_allclose(features, np.column_stack([ahead, left, [0.7] * 8]), atol=1e-5)
 
 
+def test_a_ring_layer_is_a_circular_convolution():
+    torch.manual_seed(0)
+    layer, rings = RingLayer(3, 2), torch.rand(5, 3, 16)
+    torch.nn.init.normal_(layer.bias)
+    wrapped = torch.cat([rings, rings[..., :-1]], dim=2)
+    expected = torch.conv1d(wrapped, layer.weight.transpose(0, 1), layer.bias[:, 0])
+    torch.testing.assert_close(layer(rings.flatten(1)), expected.flatten(1))
+
+
 def test_the_warehouse_policy_knows_what_holds_and_chooses_no_idle_handling():
     world = WarehouseWorld()
     copies, agent = started(world, 200), agent_of(WarehousePolicy, world)
@@ -102,7 +114,9 @@ def test_routes_are_the_cheapest():
 
 
 def test_the_planner_takes_any_grid_and_refuses_a_wrong_one():
-    agent = agent_of(PlanningPolicy, WalledGridWorld())
+    with pytest.raises(ValueError, match="needs a GuardEncoder as its head, not a OneStepHead"):
+        agent_of(PlanningPolicy, WalledGridWorld())
+    agent = Agent(GuardEncoder(), PlanningPolicy(WalledGridWorld(), GuardEncoder().dim))
     for world in (WalledGridWorld(30, 25, 19), WalledGridWorld(3, 5), LetterWorld()):
         observations = started(world).observe()
         tasks = [Task.from_formula(f"F {world.alphabet[1]}", world.alphabet)] * 8
@@ -110,6 +124,16 @@ def test_the_planner_takes_any_grid_and_refuses_a_wrong_one():
     observations[0, ..., -1] = 0
     with pytest.raises(ValueError, match="exactly one agent"):
         agent.act(observations, tasks)
+
+
+def test_the_planner_looks_ahead_to_a_deadline_in_either_mode():
+    agent, world = radzoo.load("grid-agent-v1"), WalledGridWorld(3, 13, max_steps=60)
+    task = Task.from_formula('F ("1" & F[0,4] "2")', world.alphabet)
+    scores = [
+        run_episodes(agent.train(mode), [task], 60, 0, world).scores() for mode in (True, False)
+    ]
+    assert scores[0] == scores[1]
+    assert scores[0]["success_when_solvable"] > 0.9 and scores[0]["steps_ratio"] < 1.1
 
 
 def test_a_walled_grid_is_connected_and_its_walls_stop_the_agent():
