@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/speed.py [PEER_PYTHON [PAPER_DATA]] [--rows NAME ...] [--device cuda]
 
-On the CPU the two sides run at the same time, on one thread each, and count processor time, so the
-host's load bears on both alike. On a GPU they take turns, and count wall time.
+The two sides take turns, may use every core, and count wall time, so run it on an idle machine.
+With --one-thread they run at the same time, on one thread each, and count processor time.
 """
 
 import argparse
@@ -42,10 +42,10 @@ ROWS = {
 
 
 @contextmanager
-def running(command, device):
-    """A process that prints a figure last. On the CPU it computes on one thread."""
+def running(command, one_thread):
+    """A process that prints a figure last."""
     environment = os.environ | {"XLA_FLAGS": "--xla_cpu_use_thunk_runtime=false"}
-    if device == "cpu":
+    if one_thread:
         environment |= {"OMP_NUM_THREADS": "1", "PJRT_NPROC": "1"}  # torch's threads, and XLA's
     else:
         environment["WALL_CLOCK_FROM"] = str(time.time())
@@ -65,18 +65,18 @@ def figure_of(process):
     return float(output.split()[-1])
 
 
-def measure(name, tasks, peer_python, device):
+def measure(name, tasks, peer_python, device, one_thread):
     """Our figure for a row, and the authors' or None."""
 
     def ours():
         command = [sys.executable, HERE / "speed_work.py", name, tasks, device]
-        with running(command, device) as process:
+        with running(command, one_thread) as process:
             return figure_of(process)
 
     if peer_python is None or not ROWS[name].has_peer:
         return ours(), None
-    with running([peer_python, HERE / "peer.py", name, tasks], device) as peer:
-        if device != "cpu":
+    with running([peer_python, HERE / "peer.py", name, tasks], one_thread) as peer:
+        if not one_thread:
             theirs = figure_of(peer)
             return ours(), theirs
         if name != "first-embedding":
@@ -92,6 +92,7 @@ def main():
     parser.add_argument("paper_data", nargs="?", type=Path, help=data)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--device", default="cpu", help="with cuda, a peer needs JAX for CUDA")
+    parser.add_argument("--one-thread", action="store_true", help="compare processor times")
     args = parser.parse_args()
 
     print("| Work | radzoo | The authors' | Ratio |\n|---|---|---|---|", flush=True)
@@ -105,7 +106,7 @@ def main():
                 TaskSet.of(ReachAvoidSampler(max_stages=3).sample(400, seed=0)).write(tasks)
             else:
                 tasks = args.paper_data / "reach-avoid-400.jsonl"
-            ours, theirs = measure(name, tasks, args.peer_python, args.device)
+            ours, theirs = measure(name, tasks, args.peer_python, args.device, args.one_thread)
             title = ROWS[name].title
             is_rate = title.endswith("/s")
             digits = 0 if is_rate else 1

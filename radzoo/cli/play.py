@@ -51,7 +51,8 @@ def run(args: argparse.Namespace) -> None:
     console = Console(markup=False, highlight=False)
     model = load(args.model, trust=args.trust)
     connect_text_heads(model, args)
-    pictures = bool(args.gif) or console.is_terminal
+    coloured = console.color_system is not None and not console.no_color
+    pictures = bool(args.gif) or coloured
     reading, frames = operations_of(model).play(args.task, args.seed, args.reader, pictures)
     console.print(f"Read as: {reading}\n", soft_wrap=True)
     film = Film()
@@ -60,12 +61,12 @@ def run(args: argparse.Namespace) -> None:
         for frame in frames:
             film.add(frame)
             if console.is_terminal:
-                live.update(frame.text(), refresh=True)
+                live.update(frame.text(coloured), refresh=True)
                 time.sleep(0.25 if frame.step < _SLOW_STEPS else 0.02)
             elif frame.task not in shown and not frame.verdict:
-                console.print(frame.text(), end="\n\n", soft_wrap=True)
+                console.print(frame.text(coloured), end="\n\n", soft_wrap=True)
                 shown.add(frame.task)
-    console.print(frame.text(), soft_wrap=True)
+    console.print(frame.text(coloured), soft_wrap=True)
     if args.gif:
         film.write(args.gif)
         console.print(f"Saved {args.gif}")

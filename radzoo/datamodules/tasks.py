@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from lightning.pytorch.utilities import rank_zero_info
 
 from radzoo.datamodules.base import OneBatch, SeededData
 from radzoo.envs.world import World
@@ -185,7 +186,13 @@ class TaskData(SeededData):
 
     @cached_property
     def _fixed_pool(self) -> TaskBatch | None:
-        return self._allowed(self._sets["train"].playable()) if "train" in self._sets else None
+        if "train" not in self._sets:
+            return None
+        given = self._sets["train"].playable()
+        kept = self._allowed(given)
+        if dropped := len(given) - len(kept):  # the list may be a bundled config's, not the user's
+            rank_zero_info(f"`exclude` leaves out {dropped:,} of the {len(given):,} training tasks")
+        return kept
 
     def _batches(self, role: str) -> Batches:
         if role in self._sets:

@@ -46,10 +46,10 @@ class Frame:
     picture: Picture | None
     drawing: Text | None
 
-    def text(self) -> Text:
-        """The world and the task's progress, for a terminal."""
+    def text(self, coloured: bool = True) -> Text:
+        """The world and the task's progress, for a terminal. A picture is shown only in colour."""
         world = self.drawing or Text()
-        if self.drawing is None and self.picture is not None:
+        if coloured and self.drawing is None and self.picture is not None:
             world = _in_blocks(self.picture)
         bar = ("#" * round(_BAR_COLUMNS * self.progress)).ljust(_BAR_COLUMNS, "-")
         return world + Text(f"step {self.step}  [{bar}]\n{self.verdict or self.caption}")

@@ -84,6 +84,13 @@ def test_exclude_removes_what_can_become_a_task_of_any_kind(tmp_path):
     assert list(data_in(Line(), train=gone + kept, exclude=exclude).pool(0)) == kept
 
 
+def test_exclude_says_how_many_given_tasks_it_leaves_out(monkeypatch):
+    said = []
+    monkeypatch.setattr("radzoo.datamodules.tasks.rank_zero_info", said.append)
+    data_in(Line(), train=[task("F far"), task("F left")], exclude=[task("F left")]).pool(0)
+    assert said == ["`exclude` leaves out 1 of the 2 training tasks"]
+
+
 def test_held_apart_draws_leave_out_what_is_excluded():
     sampler = RADSampler(3, max_stages=1)
     banned = sampler.sample(1, seed=0)[0]

@@ -243,6 +243,7 @@ def test_a_long_episode_of_pictures_alone_makes_a_small_gif(tmp_path):
     film.write(path := tmp_path / "long.gif")
     assert frame.step == 1000
     assert "\u2580" in frame.text().plain
+    assert "\u2580" not in frame.text(coloured=False).plain
     with Image.open(path) as gif:
         assert 80 <= gif.n_frames <= 161
     assert path.stat().st_size < 2e6
