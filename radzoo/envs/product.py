@@ -85,6 +85,7 @@ class Product:
 
     pool: Pool
     tracker: Tracker
+    _needed: Flags | None
 
     def __init__(
         self,
@@ -216,10 +217,10 @@ class Product:
             )
         if self._needed is None:
             self._needed = np.concatenate([_needed_names(task) for task in self.batch])
-        return (self._needed[self.states] & gone).any(1)
+        return np.asarray((self._needed[self.states] & gone).any(1))
 
     def _track(self, pool: Pool, ongoing: TaskBatch | None = None) -> None:
-        self._needed: Flags | None = None
+        self._needed = None
         self._playable = playable(pool)
         self.pool = pool
         self._tracked = pool if ongoing is None else TaskBatch.join([TaskBatch.of(pool), ongoing])

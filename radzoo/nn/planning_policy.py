@@ -60,6 +60,11 @@ class PlanningPolicy(Policy):
         super().__init__(world, task_dim)
         if not isinstance(world, WalledGridWorld | LetterWorld):
             raise ValueError(f"PlanningPolicy cannot read a {type(world).__name__}")
+        if task_dim < len(READINGS):
+            raise ValueError(
+                f"PlanningPolicy needs a GuardEncoder as its head, with at least {len(READINGS)} "
+                f"numbers for each name, not {task_dim}"
+            )
         self.stages = stages
         self.width = width
         self.register_buffer("picks", _readings_by_stage(stages), persistent=False)

@@ -97,7 +97,7 @@ class Policy(nn.Module):
         return self.actor(for_actor), self.critic(for_critic)
 
     def logits(self, seen: Tensor, read: Tensor) -> Tensor:
-        """The `[B, n_outputs]` logits alone."""
+        """The `[B, n_outputs]` logits to act on, which in evaluation mode are `forward`'s."""
         return self.actor(self.join(seen, read)[0])
 
     def distribution(self, logits: Tensor) -> ActionDistribution:

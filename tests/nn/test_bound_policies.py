@@ -114,8 +114,10 @@ def test_routes_are_the_cheapest():
 
 
 def test_the_planner_takes_any_grid_and_refuses_a_wrong_one():
-    with pytest.raises(ValueError, match="needs a GuardEncoder as its head, not a OneStepHead"):
+    with pytest.raises(ValueError, match="needs a GuardEncoder as its head, with at least"):
         agent_of(PlanningPolicy, WalledGridWorld())
+    with pytest.raises(ValueError, match="needs a GuardEncoder as its head, not a OneStepHead"):
+        Agent(OneStepHead(), PlanningPolicy(WalledGridWorld(), 48))
     agent = Agent(GuardEncoder(), PlanningPolicy(WalledGridWorld(), GuardEncoder().dim))
     for world in (WalledGridWorld(30, 25, 19), WalledGridWorld(3, 5), LetterWorld()):
         observations = started(world).observe()

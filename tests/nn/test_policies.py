@@ -21,7 +21,7 @@ from radzoo.nn import GeneralPolicy, Policy, SymbolGridPolicy
 from radzoo.nn.actions import action_distribution, n_outputs
 from radzoo.zoo.architectures import build, to_spec
 
-TASK_DIM = 8
+TASK_DIM = 40
 
 
 def subclasses(base, package):
@@ -80,6 +80,7 @@ def test_each_row_depends_on_its_own_inputs_alone(cases):
 
 def test_joining_leaves_the_features_as_they_were(cases):
     for policy, observations, vectors in cases:
+        policy.eval()
         with torch.no_grad():
             features = (policy.see(policy.tensor(observations)), policy.read(vectors))
             before = deepcopy(features)
